@@ -1,0 +1,59 @@
+import logging
+import os
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import ROOT
+from wekatune.cli import main
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=25,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the study's files in ../shared")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def notices_reach_caplog():
+    """The command line takes the package's logger over, so each test gets it back."""
+    logger = logging.getLogger("wekatune")
+    logger.handlers, logger.propagate = [], True
+    logger.setLevel(logging.INFO)
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs a command in this process, in an empty folder, and checks its exit code."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["wekatune", *map(str, arguments)])
+        finished = Finished(main._run(), *capsys.readouterr())
+        assert finished.code == code, finished.err
+        assert "itself failed" not in finished.err
+        return finished
+
+    return run

@@ -1,0 +1,103 @@
+"""Small datasets, and plain Weka as the oracle."""
+
+import csv
+import io
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from wekatune.bridge import jvm
+from wekatune.bridge.instances import to_instances
+from wekatune.bridge.jvm import java
+from wekatune.bridge.learners import create, parse
+from wekatune.data.splits import find_sources, load
+from wekatune.dataset import Attribute, Dataset, Rows
+from wekatune.runs.resources import Resources
+from wekatune.runs.runner import complete
+from wekatune.search.choice import Rules
+from wekatune.search.tuning import tune_and_fit
+
+ROOT = Path(__file__).parents[1]
+PROGRAM = [sys.executable, "-m", "wekatune"]
+SMALL_GRID = ["--grid", "P=50,100", "--grid", "I=2,4", "--folds", "3"]
+
+
+def shipped(name):
+    return next(ROOT.glob(f"arff/*/{name}_train.arff"))
+
+
+def split(name):
+    return load(find_sources([shipped(name)])[0])
+
+
+def invented(rows=60, seed=0, classes=3, noise=0.8):
+    random = np.random.default_rng(seed)
+    y = np.arange(rows) % classes
+    colour = np.where(random.random(rows) < 0.6, y % 3, random.integers(3, size=rows))
+    values = np.column_stack([y + random.normal(0, noise, rows), random.random(rows), colour, y]).astype(float)
+    attributes = (
+        Attribute("signal"),
+        Attribute("noise"),
+        Attribute("colour", ("red", "green", "blue")),
+        Attribute("class", tuple("abcdef"[:classes])),
+    )
+    return Dataset(attributes, values, np.ones(rows), class_index=3)
+
+
+def with_values(dataset, where, value):
+    values = dataset.values.copy()
+    values[where] = value
+    return replace(dataset, values=values)
+
+
+def run(work, **resources):
+    """Run `work(runner)` to its end. Gives the result and the runner's progress."""
+    with Resources(**resources).runner() as runner:
+        return complete(work(runner)), runner.progress
+
+
+def tuned(method, train, test=None, rules=None, **resources):
+    rows = Rows.of(train), Rows.of(test or train)
+    return run(lambda runner: tune_and_fit(runner, method, *rows, rules or Rules()), **resources)[0]
+
+
+def weka_cross_validation(learner, dataset, folds=10, seed=1):
+    data = to_instances(dataset)
+    evaluation = java("weka.classifiers.Evaluation")(data)
+    evaluation.crossValidateModel(create(parse(learner)), data, folds, java("java.util.Random")(seed))
+    return evaluation
+
+
+def plain_weka(*arguments):
+    """Weka's command line in its own process, with nothing of ours on the class path."""
+    program = shutil.which("java") or Path(os.environ["JAVA_HOME"]) / "bin" / "java"
+    flags = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dfile.encoding=UTF-8"]
+    command = [program, *flags, "-cp", os.pathsep.join(map(str, jvm.jars())), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def weka_predictions(classifier, model, test):
+    output = "weka.classifiers.evaluation.output.prediction.CSV"
+    printed = plain_weka(classifier, "-l", model, "-T", test, "-classifications", output)
+    return [row["predicted"].partition(":")[2] for row in records(printed[printed.index("inst#") :])]
+
+
+def records(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def customers(path, rows=45):
+    """A spreadsheet as a user might bring it."""
+    random = np.random.default_rng(3)
+    lines = ["customer,age,plan,churned"]
+    for row in range(rows):
+        age = int(random.integers(18, 80))
+        churned = "yes" if age + random.normal(0, 12) > 50 else "no"
+        lines.append(f"C-{row},{age},{random.choice(['basic', 'pro'])},{churned}")
+    path.write_text("\n".join(lines) + "\n")
+    return path

@@ -1,0 +1,21 @@
+"""Tune Weka classifiers from Python, with every number equal to stock Weka's.
+
+The names in `__all__` are the public interface. They load on first use, so importing starts nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wekatune.errors import InputError, WekatuneError
+
+if TYPE_CHECKING:
+    from wekatune.api import Results, evaluate, tune
+    from wekatune.estimator import WekaTuneClassifier
+
+__all__ = ["InputError", "Results", "WekaTuneClassifier", "WekatuneError", "evaluate", "tune"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'wekatune' has no attribute {name!r}")
+    return getattr(import_module("wekatune.estimator" if name == "WekaTuneClassifier" else "wekatune.api"), name)

@@ -1,0 +1,112 @@
+"""A dataset as Weka sees it, held in NumPy so that it can be hashed, pickled and sliced without Java."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    labels: tuple[str, ...] | None = None
+    """None for a numeric attribute."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A nominal value is the index of its label, and a missing value is NaN."""
+
+    attributes: tuple[Attribute, ...]
+    values: Floats
+    weights: Floats
+    class_index: int
+    sparse: bool = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.attributes[self.class_index].labels or ()
+
+    @property
+    def classes(self) -> Floats:
+        return self.values[:, self.class_index]
+
+    @property
+    def features(self) -> list[int]:
+        """The position of every attribute but the class."""
+        return [column for column in range(len(self.attributes)) if column != self.class_index]
+
+    @property
+    def inputs(self) -> int:
+        """The features as numeric learners see them: a nominal one counts once a label."""
+        return sum(len(self.attributes[column].labels or ()) or 1 for column in self.features)
+
+    @property
+    def weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+    @cached_property
+    def digest(self) -> str:
+        """A checksum of all that Weka can see. The file's name and form play no part."""
+        header = [[each.name, each.labels] for each in self.attributes], self.class_index, self.sparse
+        checksum = hashlib.sha256(json.dumps(header).encode())
+        for numbers in (self.values, self.weights):
+            # NaN has many bit patterns.
+            checksum.update(np.ascontiguousarray(np.where(np.isnan(numbers), np.nan, numbers), "<f8").data)
+        return checksum.hexdigest()
+
+    def take(self, index: Ints) -> Self:
+        return replace(self, values=self.values[index], weights=self.weights[index])
+
+    def followed_by(self, other: "Dataset") -> Self:
+        return replace(
+            self,
+            values=np.vstack([self.values, other.values]),
+            weights=np.concatenate([self.weights, other.weights]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows of a dataset, in a given order. Folds share one dataset this way."""
+
+    dataset: Dataset
+    index: Ints
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        return cls(dataset, np.arange(len(dataset)))
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @property
+    def classes(self) -> Floats:
+        return self.dataset.classes[self.index]
+
+    @property
+    def weights(self) -> Floats:
+        return self.dataset.weights[self.index]
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.dataset.digest.encode() + self.index.astype("<i8").tobytes()).hexdigest()
+
+    def take(self, positions: Ints) -> "Rows":
+        return Rows(self.dataset, self.index[positions])
+
+    def labelled(self) -> "Rows":
+        return self.take(np.flatnonzero(~np.isnan(self.classes)))
+
+    def copy_out(self) -> Dataset:
+        return self.dataset.take(self.index)

@@ -1,0 +1,88 @@
+"""A learner: a Weka class name with its options, as plain data."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+Value = str | bool
+"""An option's argument, or whether a flag that takes none is on."""
+
+_WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
+
+
+def split_words(text: str) -> list[str]:
+    """Split an option string as Weka does: double quotes group, and a backslash escapes inside them."""
+    return [bare or re.sub(r"\\([\\\"'%])", r"\1", quoted) for quoted, bare in _WORD.findall(text)]
+
+
+def join_words(words: Iterable[str]) -> str:
+    def quoted(word: str) -> str:
+        return '"' + re.sub(r'([\\"])', r"\\\1", word) + '"'
+
+    return " ".join(word if re.fullmatch(r'[^\s"]+', word) else quoted(word) for word in words)
+
+
+def without_packages(text: str) -> str:
+    return re.sub(r"\bweka\.(?:[a-z]\w*\.)+", "", text)
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    options: tuple[tuple[str, Value], ...] = ()
+    base: "Learner | None" = None
+
+    def __post_init__(self) -> None:
+        # One order, so that the same learner has the same key however it was typed.
+        object.__setattr__(self, "options", tuple(sorted(self.options, key=lambda option: option[0])))
+
+    def __str__(self) -> str:
+        return join_words([self.name, *self.arguments])
+
+    @property
+    def short(self) -> str:
+        """The command without package names: `AdaBoostM1 -Q -W J48`."""
+        return without_packages(str(self))
+
+    @property
+    def arguments(self) -> list[str]:
+        words = []
+        for flag, value in self.options:
+            words += [f"-{flag}", value] if isinstance(value, str) else [f"-{flag}"]
+        if self.base:
+            words += ["-W", self.base.name]
+            if inner := self.base.arguments:
+                words += ["--", *inner]
+        return words
+
+    def option(self, flag: str) -> Value:
+        return dict(self.options).get(flag, False)
+
+    def with_setting(self, setting: Mapping[str, Value]) -> "Learner":
+        learner = self
+        # Outer options first: W replaces the base learner that base.C then reaches.
+        for path in sorted(setting, key=lambda path: path.count(".")):
+            learner = learner._with_option(path, setting[path])
+        return learner
+
+    def _with_option(self, path: str, value: Value) -> "Learner":
+        flag, _, inner = path.partition(".")
+        if self.base and flag == "base":
+            return replace(self, base=self.base._with_option(inner, value))
+        if self.base and flag == "W":
+            return self if value == self.base.name else replace(self, base=Learner(str(value)))
+        if inner:
+            value = _with_nested_option(str(self.option(flag)), inner, value)
+        others = tuple(option for option in self.options if option[0] != flag)
+        return replace(self, options=others if value is False else (*others, (flag, value)))
+
+
+def _with_nested_option(scheme: str, flag: str, value: Value) -> str:
+    """Set an option inside an argument that is itself a scheme, such as SMO's kernel."""
+    words = split_words(scheme)
+    if f"-{flag}" in words:
+        start = words.index(f"-{flag}")
+        del words[start : start + (2 if isinstance(value, str) else 1)]
+    if value is not False:
+        words[1:1] = [f"-{flag}", value] if isinstance(value, str) else [f"-{flag}"]
+    return join_words(words)
