@@ -1,0 +1,77 @@
+import gzip
+
+import pytest
+
+from tests.support import customers
+from wekatune.data import table, text
+
+ARFF = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("empty.csv", "", "no rows"),
+        ("header.csv", "x,c\n", "no rows"),
+        ("short.csv", "x,y,c\n1,2,a\n3,4,b\n5,6", "line 4 has 2 cells"),
+        ("quote.csv", 'x,c\n1,a\n2,"b\n3,a\n', "line 3: a quote is opened"),
+        ("twice.csv", "x,x,c\n1,2,a\n3,4,b\n", "2 columns are named x"),
+        ("headless.csv", "1.5,a\n2.5,b\n3.5,a\n4.5,a\n", "--header-line 0"),
+        ("one-class.csv", "x,c\n1,a\n2,a\n", "only one value"),
+        ("few.csv", "x,c\n5,a\n2,b\n7,a\n4,b\n3,a\n1,b\n", "--folds 4"),
+        ("page.csv", "<!DOCTYPE html><html>", "web page"),
+        ("binary.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
+        ("cut.csv.gz", gzip.compress(b"x,c\n" + b"1,a\n2,b\n" * 500)[:-20], "cut off"),
+        ("cut.xlsx", b"PK\x03\x04 and no more", "xlsx"),
+        ("cut-header.arff", ARFF[:30], "no @data"),
+        ("cut-row.arff", ARFF + "1,a\n2", "line 6: 1 value"),
+        ("word.arff", ARFF + "1,a\nfive,b\n", "line 6: five is not a number"),
+        ("twice.arff", ARFF.replace("c {", "x {"), "2 columns are named x"),
+        ("type.arff", ARFF.replace("numeric", "decimal"), "line 2"),
+        ("weight.arff", ARFF + "1,a,{-1}\n", "weight"),
+    ],
+)
+def test_one_message_names_the_file_and_the_cause(cli, tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    done = cli("tune", name, code=2)
+    assert done.out == ""
+    assert done.err.startswith(f"error: {name}")
+    assert done.err.count("\n") == 1
+    assert message in done.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--class", "churn"], "Did you mean churned"),
+        (["--ignore", "churned", "--class", "churned"], "is the class"),
+        (["--out", "a.csv/below"], "cannot write here"),
+        (["--method", "l6"], "l5"),
+        (["--grid", "p=10,20"], "Did you mean -P"),
+        (["--grid", "P=100:10:10"], "FIRST:LAST:STEP"),
+        (["--grid", "P=1:100:1", "--grid", "I=1:1000:1"], "--budget"),
+        (["--metric", "kapa"], "Did you mean kappa"),
+        (["--cost-matrix", "0 1 1; 1 0 1; 1 1 0"], "2 classes"),
+        (["--learner", "LinearRegression"], "cannot take this data"),
+        (["--learner", "J48 -M many"], "Weka refuses"),
+        (["--engine", "stock", "--grid", "base.M=1,2"], "cannot reach"),
+        (["--memory", "lots"], "such as 4g"),
+        (["--time-limit", "soon"], "such as 90"),
+        (["--folds", "1"], "2 or more"),
+    ],
+)
+def test_bad_arguments(cli, tmp_path, arguments, message):
+    assert message in cli("tune", customers(tmp_path / "a.csv"), *arguments, code=2).err
+
+
+def test_a_folder_without_data(cli):
+    assert "no ARFF, CSV, TSV or xlsx files" in cli("tune", ".", code=2).err
+
+
+def test_limits(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "MAX_BYTES", 1000)
+    monkeypatch.setattr(table, "MAX_COLUMNS", 3)
+    (tmp_path / "bomb.csv.gz").write_bytes(gzip.compress(b"1,a\n" * 1000))
+    assert "unpacked size is over the limit" in cli("tune", "bomb.csv.gz", code=2).err
+    assert "its size is over the limit" in cli("tune", customers(tmp_path / "big.csv", 200), code=2).err
+    assert "4 columns, and the limit is 3" in cli("tune", customers(tmp_path / "wide.csv", 20), code=2).err

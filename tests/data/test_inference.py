@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from wekatune.data.inference import Roles
+from wekatune.data.splits import Source, load
+from wekatune.data.table import Dialect
+from wekatune.errors import InputError
+
+
+def read(tmp_path, cells, name="x", **options):
+    """A table with the column under test, one more, and a class."""
+    rows = [f'"{cell}",{at % 3},{"ab"[at % 2]}' for at, cell in enumerate(cells)]
+    (tmp_path / "t.csv").write_text("\n".join([f"{name},other,class", *rows]))
+    return load(Source("t", tmp_path / "t.csv", **options))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234.5", "2", "-"], [1234.5, 2, np.nan]),
+        (["1.234,5", "2,25", "#DIV/0!"], [1234.5, 2.25, np.nan]),
+        (["1e3", "inf", "NaN"], [1000, np.nan, np.nan]),
+        (["1970-01-02", "1970-01-01T00:00:01Z", ""], [86_400_000, 1000, np.nan]),
+        (["13/01/1970", "02/01/1970", "NA"], [12 * 86_400_000, 86_400_000, np.nan]),
+        (["none", "some", "N/A"], [0, 1, np.nan]),
+    ],
+)
+def test_cells(tmp_path, cells, values):
+    np.testing.assert_array_equal(read(tmp_path, cells).train.values[:, 0], values)
+
+
+@pytest.mark.parametrize(
+    ("cells", "name", "reason"),
+    [
+        (range(1, 13), "x", "row identifier"),
+        (range(500, 100, -30), "customer_id", "row identifier"),
+        ([f"remark {at}" for at in range(12)], "x", "free text"),
+        (["01/02/2020", "03/04/2021"], "x", "day and month"),
+    ],
+)
+def test_columns_left_out_can_be_kept(tmp_path, caplog, cells, name, reason):
+    assert len(read(tmp_path, cells, name).schema.fields) == 2
+    assert reason in caplog.text
+    assert read(tmp_path, cells, name, roles=Roles(nominal=[name])).schema.fields[0].kind == "nominal"
+
+
+def test_an_ambiguous_comma_names_the_flag_that_settles_it(tmp_path):
+    with pytest.raises(InputError, match="--decimal"):
+        read(tmp_path, ["1,234", "5,678"])
+    assert read(tmp_path, ["1,234", "5,678"], dialect=Dialect(decimal=",")).train.values[0, 0] == 1.234
+    assert read(tmp_path, ["1,234", "5,678"], dialect=Dialect(decimal=".")).train.values[0, 0] == 1234
+
+
+def test_a_stray_word_among_numbers_is_never_guessed_at(tmp_path):
+    cells = [*np.arange(20) / 4, "12 kg"]
+    with pytest.raises(InputError, match="line 22: 12 kg is not a number"):
+        read(tmp_path, cells)
+    assert np.isnan(read(tmp_path, cells, roles=Roles(numeric=["x"])).train.values[20, 0])
+
+
+def test_test_rows_are_matched_by_name_and_label(tmp_path, caplog):
+    (tmp_path / "train.csv").write_text("size,colour,class\n1.5,red,0\n2.5,blue,1\n3.5,red,1\n")
+    (tmp_path / "test.csv").write_text("Class;extra;colour;size\n1.0;x;blue;0,5\n7;y;green;2\n?;z;red;3\n")
+    found = load(Source("t", tmp_path / "train.csv", tmp_path / "test.csv"))
+    np.testing.assert_array_equal(found.test.values, [[0.5, 0, 1], [2, np.nan, np.nan], [3, 1, np.nan]])
+    np.testing.assert_array_equal(found.actual, [1, 2, np.nan])
+    assert found.labels == ("0", "1", "7")
+    assert "1 unseen label in colour" in caplog.text

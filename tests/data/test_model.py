@@ -1,0 +1,99 @@
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import SMALL_GRID, customers, invented, plain_weka, records, shipped, weka_predictions
+from wekatune.bridge import serialization
+from wekatune.bridge.instances import to_instances
+from wekatune.bridge.jvm import java
+from wekatune.bridge.learners import create, parse
+from wekatune.data.model import Model
+
+MODELS = Path("reports/latest/models")
+
+
+def predicted(done):
+    return [row["predicted"] for row in records(done.out)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "classifier"),
+    [(SMALL_GRID, "AdaBoostM1"), (["--method", "auto", "--folds", "2"], "Vote")],
+)
+def test_plain_weka_loads_the_model_and_predicts_the_same(cli, arguments, classifier):
+    test = shipped("diabetes").with_name("diabetes_test.arff")
+    cli("tune", shipped("diabetes"), *arguments)
+    ours = predicted(cli("predict", MODELS / "diabetes.model", test))
+    assert len(set(ours)) == 2
+    assert ours == weka_predictions(f"weka.classifiers.meta.{classifier}", MODELS / "diabetes.model", test)
+    assert ours == [row["predicted"] for row in records(Path("reports/latest/predictions/diabetes.csv").read_text())]
+
+
+def test_the_printed_command_rebuilds_the_model(cli, tmp_path):
+    data = customers(tmp_path / "my data.csv")
+    command = cli("tune", data, *SMALL_GRID).err.partition("rebuilds it with: ")[2].splitlines()[0]
+    subprocess.run(shlex.split(command), check=True, capture_output=True)
+    ours, rebuilt = (
+        cli("predict", MODELS / f"my data.{kind}", data, "--probabilities").out for kind in ("model", "rebuilt.model")
+    )
+    assert ours == rebuilt
+    assert "J48 pruned tree" in (MODELS / "my data.txt").read_text()
+
+
+def test_predict_keeps_identifiers_in_order_and_repeats_the_conversions(cli, tmp_path):
+    rows = [f"{day:02}/03/2020,{'late' if day > 15 else 'early'}" for day in range(1, 31)]
+    Path("days.csv").write_text("\n".join(["day,when", *rows]))
+    cli("tune", "days.csv", "--learner", "J48")
+    Path("new.csv").write_text("ref,day\n007,2020-03-29\n=1+1,02/03/2020\n")
+    assert cli("predict", MODELS / "days.model", "new.csv").out == "ref,predicted\n007,late\n'=1+1,early\n"
+
+
+def test_a_failed_prediction_leaves_the_old_file(cli, tmp_path):
+    cli("tune", customers(tmp_path / "a.csv"), "--learner", "J48")
+    Path("new.csv").write_text("age\n30\n")
+    Path("out.csv").write_text("earlier")
+    assert "no column named plan" in cli("predict", MODELS / "a.model", "new.csv", "--out", "out.csv", code=2).err
+    assert Path("out.csv").read_text() == "earlier"
+
+
+def test_foreign_classes_and_damaged_files_are_refused(cli, tmp_path):
+    data = customers(tmp_path / "a.csv")
+    cli("tune", data, "--learner", "J48")
+    whole = (MODELS / "a.model").read_bytes()
+    for content, message in [
+        (serialization.dump(java("java.util.PriorityQueue")()), "could run code"),
+        (serialization.dump(java("java.util.ArrayList")()), "no classifier"),
+        (whole[: len(whole) // 2], "not a whole Weka model"),
+        (whole[:-9], "not a whole Weka model"),
+        (whole.replace(b'{"version":1', b'{"version":9'), "newer wekatune"),
+        (b"text", "not a whole Weka model"),
+    ]:
+        Path("bad.model").write_bytes(content)
+        assert message in cli("predict", "bad.model", data, code=2).err
+
+
+def test_the_filter_lets_in_every_classifier_that_weka_ships():
+    java("weka.gui.GenericObjectEditor").determineClasses()
+    data, loaded = to_instances(invented(30, classes=2)), 0
+    for name in java("weka.core.PluginManager").getPluginNamesOfTypeList("weka.classifiers.Classifier"):
+        classifier = create(parse(str(name)))
+        try:
+            classifier.buildClassifier(data)
+        except java("java.lang.Exception"):
+            continue  # for a numeric class, or it needs options
+        assert Model(serialization.dump(classifier, data.stringFreeStructure()), name).schema.target.labels == (
+            "a",
+            "b",
+        )
+        loaded += 1
+    assert loaded > 40
+
+
+def test_a_model_saved_by_weka_predicts(cli):
+    test = shipped("vote").with_name("vote_test.arff")
+    plain_weka("weka.classifiers.trees.J48", "-t", shipped("vote"), "-no-cv", "-d", "plain.model")
+    assert predicted(cli("predict", "plain.model", test)) == weka_predictions(
+        "weka.classifiers.trees.J48", "plain.model", test
+    )

@@ -1,0 +1,22 @@
+"""Writes CSV in which no text turns into a formula when a spreadsheet opens it."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable
+
+from wekatune.data.cells import to_number
+
+
+def as_text(cell: str) -> str:
+    """Prefix an apostrophe where a spreadsheet would compute. Numbers and a lone sign are safe."""
+    if len(cell) > 1 and cell.lstrip()[:1] in ("=", "+", "-", "@") and math.isnan(to_number(cell)):
+        return f"'{cell}"
+    return cell
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    buffer = io.StringIO()
+    safe = ([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(buffer, lineterminator="\n").writerows(safe)
+    return buffer.getvalue()

@@ -1,0 +1,70 @@
+"""Model files: Weka's own layout, followed by the conversions that the training table needed."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from wekatune.bridge import arff, fitting, serialization
+from wekatune.bridge.instances import to_instances
+from wekatune.bridge.jvm import translated
+from wekatune.data.reading import check_file
+from wekatune.data.schema import Field, Schema
+from wekatune.data.text import open_bytes
+from wekatune.dataset import Dataset, Floats
+from wekatune.errors import InputError, RefusedError
+from wekatune.files import parse_document
+
+VERSION = 1
+TRUST_VARIABLE = "WEKATUNE_TRUST_CLASSES"
+
+
+@dataclass(frozen=True)
+class _Note:
+    version: int
+    schema: Schema
+
+
+def model_file(fitted: bytes, schema: Schema) -> bytes:
+    return serialization.with_note(fitted, msgspec.json.encode(_Note(VERSION, schema)).decode())
+
+
+class Model:
+    def __init__(self, content: bytes, source: object = "the model", *, trusted: bool = False) -> None:
+        """`trusted` is for bytes that this program made, and lifts the limit on Java classes."""
+        try:
+            self._loaded = serialization.load(content, "*" if trusted else os.environ.get(TRUST_VARIABLE, ""))
+        except RefusedError as error:
+            if "REJECTED" in str(error):
+                raise InputError(
+                    f"{source}: it holds a Java class that Weka's models do not need, and loading it could run "
+                    f"code. If you trust the file, name the class or package in {TRUST_VARIABLE}."
+                ) from error
+            raise InputError(
+                f"{source}: not a whole Weka model ({error}). Give a .model file from `wekatune tune`."
+            ) from error
+        note = self._loaded.note
+        self.schema = parse_document(note, _Note, VERSION, source).schema if note else self._plain_schema(source)
+
+    @classmethod
+    def read(cls, path: Path) -> "Model":
+        check_file(path)
+        with open_bytes(path) as file:
+            return cls(file.read(), path)
+
+    def _plain_schema(self, source: object) -> Schema:
+        """For a model that Weka itself saved."""
+        header = self._loaded.header
+        fields = []
+        for each in arff.declarations(header):
+            if each.kind == "string" or each.kind == "relational":
+                raise InputError(f"{source}: its attribute {each.name} is {each.kind}. Apply this model in Weka.")
+            fields.append(Field(each.name, each.kind, each.labels))
+        if header.classIndex() < 0 or fields[header.classIndex()].kind != "nominal":
+            raise InputError(f"{source}: it does not predict a category. Apply this model in Weka.")
+        return Schema(tuple(fields), int(header.classIndex()))
+
+    def probabilities(self, dataset: Dataset) -> Floats:
+        with translated():
+            return fitting.probabilities(self._loaded.classifier, to_instances(dataset, hide_class=True))

@@ -1,0 +1,155 @@
+"""Finds datasets on disk, and divides them into a training and a test part."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from wekatune.bridge.sampling import selection_folds, shuffled
+from wekatune.data.inference import Roles, infer_schema
+from wekatune.data.reading import SUFFIXES, read_table
+from wekatune.data.schema import Schema
+from wekatune.data.table import Dialect, Table
+from wekatune.dataset import Dataset, Floats, Rows
+from wekatune.errors import InputError, counted, near_match
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    train: Path | Table
+    test: Path | Table | None = None
+    roles: Roles = field(default_factory=Roles)
+    dialect: Dialect = field(default_factory=Dialect)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    name: str
+    schema: Schema
+    train: Dataset
+    test: Dataset | None
+    actual: Floats
+    """The test rows' classes, as positions in `labels`."""
+    labels: tuple[str, ...]
+    """The training labels, then any that only the test part has."""
+    arff: Path | None = None
+    """The training file, if Weka would read the same dataset from it."""
+
+    def joined(self) -> Dataset:
+        """Both parts in the order of the file that the study's recipe cut them from."""
+        return self.test.followed_by(self.train) if self.test else self.train
+
+    def reshuffled(self, seed: int) -> "Split":
+        train, test = split_by_recipe(self.joined(), seed)
+        return replace(self, train=train, test=test, actual=test.classes, labels=test.labels, arff=None)
+
+
+def load(source: Source) -> Split:
+    def table(part: Path | Table) -> Table:
+        return read_table(part, source.dialect) if isinstance(part, Path) else part
+
+    training = table(source.train)
+    schema = infer_schema(training, source.roles)
+    train = schema.encode(training)
+    if unlabelled := int(np.isnan(train.classes).sum()):
+        _log.info("%s: %s without a class will not be used.", training.source, counted(unlabelled, "row"))
+    as_declared = [(c.declared, c.labels) for c in training.columns] == [(f.kind, f.labels) for f in schema.fields]
+    plain = as_declared and all(each.kind != "date" for each in schema.fields)
+    arff = source.train if plain and isinstance(source.train, Path) and source.train.suffix == ".arff" else None
+    if source.test is None:
+        return Split(source.name, schema, train, None, np.empty(0), train.labels, arff)
+    testing = table(source.test)
+    actual, labels = schema.actual_classes(testing)
+    if unseen := int((actual >= len(train.labels)).sum()):
+        _log.warning(
+            "%s: %s of a class unseen in training (%s), counted as errors.",
+            testing.source,
+            counted(unseen, "row"),
+            ", ".join(labels[len(train.labels) :][:5]),
+        )
+    return Split(source.name, schema, train, schema.encode(testing), actual, labels, arff)
+
+
+def split_by_recipe(dataset: Dataset, shuffle_seed: int | None) -> tuple[Dataset, Dataset]:
+    """The study's training and test part: Randomize if seeded, then the first 33 % to test on."""
+    order = np.arange(len(dataset)) if shuffle_seed is None else shuffled(len(dataset), shuffle_seed)
+    cut = (len(dataset) * 33 + 50) // 100  # RemovePercentage rounds halves up
+    return dataset.take(order[cut:]), dataset.take(order[:cut])
+
+
+def hold_out_third(rows: Rows, seed: int) -> tuple[Rows, Rows]:
+    """Two thirds to train on and a stratified third to test on, each in the file's order."""
+    if len(rows.labelled()) < 3:
+        raise InputError(f"{counted(len(rows.labelled()), 'labelled row')} cannot be split in three. Add rows.")
+    train, test = selection_folds(rows, 3, seed)[0]
+    return Rows(rows.dataset, np.sort(train.index)), Rows(rows.dataset, np.sort(test.index))
+
+
+def find_sources(paths: Sequence[Path], only: Sequence[str] = (), test: Path | None = None) -> list[Source]:
+    """The datasets in these folders and files. NAME_train is paired with a NAME_test beside it."""
+    files = {file.resolve(): file for path in paths for file in _data_files(path)}.values()
+    sources = [Source(stem(file).removesuffix("_train") or "train", file, _test_part(file)) for file in files]
+    paired = {source.test.resolve() for source in sources if isinstance(source.test, Path)}
+    sources = _with_distinct_names([s for s, file in zip(sources, files, strict=True) if file.resolve() not in paired])
+    names = [source.name for source in sources]
+    for name in only:
+        if name not in names:
+            raise InputError(f"--only names no dataset here: {name}. {near_match(name, names)}")
+    sources = [source for source in sources if not only or source.name in only]
+    if test and len(sources) != 1:
+        raise InputError(f"--test goes with one training file, and there are {len(sources)}. Name just one.")
+    return [replace(sources[0], test=test)] if test else sources
+
+
+def stem(path: Path) -> str:
+    name = re.sub(r"(\.\w{1,4})?(\.gz)?$", "", path.name, flags=re.IGNORECASE) or path.name
+    return name.encode(errors="replace").decode()
+
+
+def _data_files(path: Path) -> list[Path]:
+    try:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder. Check the path.")
+        if not path.is_dir():
+            return [path]
+        entries = sorted(path.iterdir())
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it ({error.strerror}). Check the path.") from error
+    # Hidden files, and those that an open spreadsheet leaves, hold no data.
+    files = [e for e in entries if e.name.lower().endswith(SUFFIXES) and not e.name.startswith((".", "~$"))]
+    if not files:
+        inner = [str(entry) for entry in entries if entry.is_dir() and not entry.name.startswith(".")]
+        remedy = f"Try a folder inside it, such as {inner[0]}." if inner else "`wekatune data fetch` gets the study's."
+        raise InputError(f"{path}: no ARFF, CSV, TSV or xlsx files in this folder. {remedy}")
+    return files
+
+
+def _test_part(train: Path) -> Path | None:
+    if not stem(train).endswith("_train"):
+        return None
+    name = stem(train).removesuffix("_train") + "_test"
+    suffixes = (train.name.removeprefix(stem(train)), *SUFFIXES)
+    return next((test for suffix in suffixes if (test := train.with_name(name + suffix)).exists()), None)
+
+
+def _with_distinct_names(sources: list[Source]) -> list[Source]:
+    """Results are filed by name, so a name that two datasets share gets a number."""
+    taken = {source.name.lower() for source in sources}
+    seen: Counter[str] = Counter()
+    named = []
+    for source in sources:
+        name = source.name
+        seen[name.lower()] += 1
+        if seen[name.lower()] > 1:
+            name = next(new for n in range(2, len(taken) + 3) if (new := f"{name}-{n}").lower() not in taken)
+            taken.add(name.lower())
+            _log.info("%s is called %s, since another dataset has its name.", source.train, name)
+        named.append(replace(source, name=name))
+    return named
