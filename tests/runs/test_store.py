@@ -1,0 +1,68 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from tests.support import invented, run, with_values
+from wekatune.dataset import Rows
+from wekatune.errors import WekatuneError
+from wekatune.runs.store import Store
+from wekatune.runs.task import Outcome
+from wekatune.search.choice import Rules
+from wekatune.search.method import compose
+from wekatune.search.staged import search_grid
+
+
+def tasks_run(out, dataset=None, seed=1, metric=None, fresh=False, **axes):
+    method = compose("l5", axes={"P": "50,100", "I": "2,4"} | axes, metric=metric)
+    rows = Rows.of(dataset or invented())
+    return run(lambda runner: search_grid(runner, method, rows, Rules(3, seed)), out=out, fresh=fresh)[1].done
+
+
+def test_only_what_is_missing_runs(tmp_path):
+    assert tasks_run(tmp_path) == 6
+    assert tasks_run(tmp_path) == 0
+    assert tasks_run(tmp_path, metric="auc") == 0
+    assert tasks_run(tmp_path, I="4") == 0
+    assert tasks_run(tmp_path, P="50,75,100") == 3
+    assert tasks_run(tmp_path, I="2,4,6") == 6
+    assert tasks_run(tmp_path, seed=2) == 6
+    assert tasks_run(tmp_path, with_values(invented(), (0, 1), 0.5)) == 6
+    assert tasks_run(tmp_path, fresh=True) == 6
+
+
+def test_another_weka_is_not_answered_from_the_store(tmp_path, monkeypatch):
+    tasks_run(tmp_path)
+    monkeypatch.setattr("wekatune.bridge.jvm.weka_version", lambda: "3.8.0")
+    assert tasks_run(tmp_path) == 6
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [("PRAGMA user_version = 99", "newer wekatune"), ("UPDATE outcomes SET outcome = x'789c00'", "damaged")],
+)
+def test_a_store_that_cannot_be_trusted_is_refused(tmp_path, statement, message):
+    tasks_run(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "store.sqlite")) as db, db:
+        db.execute(statement)
+    with pytest.raises(WekatuneError, match=message):
+        tasks_run(tmp_path)
+
+
+def test_a_damaged_file_is_left_as_it_is(tmp_path):
+    (tmp_path / "store.sqlite").write_bytes(b"not a database" * 100)
+    with pytest.raises(WekatuneError, match="Move it aside"):
+        tasks_run(tmp_path)
+    assert (tmp_path / "store.sqlite").read_bytes() == b"not a database" * 100
+
+
+def test_a_full_disk_harms_nothing_saved(tmp_path):
+    with closing(Store(tmp_path / "store.sqlite")) as store:
+        store.put({b"kept": Outcome(np.eye(2), model=b"model")})
+        store._db.execute("PRAGMA max_page_count = 4")
+        with pytest.raises(WekatuneError, match="disk has room"):
+            store.put({b"lost": Outcome(np.random.default_rng(0).random((9000, 2)))})
+    with closing(Store(tmp_path / "store.sqlite")) as store:
+        assert store.get(b"kept").model == b"model"
+        assert store.get(b"lost") is None

@@ -1,0 +1,1 @@
+"""Tasks, the store that keeps their outcomes, and the executors that run them."""

@@ -1,0 +1,129 @@
+"""Runs tasks on a dask.distributed cluster."""
+
+import asyncio
+import logging
+import time
+from concurrent.futures import Future
+from typing import Any
+
+from wekatune.bridge import jvm
+from wekatune.dataset import Dataset, Ints, Rows
+from wekatune.errors import InputError, WekatuneError
+from wekatune.runs.task import Outcome, Task, perform
+
+_log = logging.getLogger(__name__)
+_CONNECT_SECONDS = 10
+_TASKS_A_THREAD = 4  # enough in the workers' queues to hide the trip to the scheduler
+
+
+class Cluster:
+    def __init__(self, scheduler: Any) -> None:
+        """Take a scheduler's address, or a client that stays the caller's to close."""
+        self._owns_client = isinstance(scheduler, str)
+        self._client = _connect(scheduler) if self._owns_client else scheduler
+        self._weka = jvm.weka_version()
+        self._datasets: dict[str, Any] = {}
+        self._threads, self._counted_at = 1, 0.0
+        try:
+            self._check_workers()
+        except BaseException:
+            self.close()
+            raise
+
+    def _check_workers(self) -> None:
+        if not self._client.nthreads():
+            _log.warning("The cluster has no workers yet; waiting for one.")
+            self._client.wait_for_workers(1)
+        try:
+            versions = self._client.run(jvm.weka_version, on_error="return")
+        except Exception as error:
+            raise WekatuneError(f"The workers cannot run wekatune ({error}). Install it on each.") from error
+        faults = [
+            f"{worker}: {found if isinstance(found, Exception) else _mismatch(found, self._weka)}"
+            for worker, found in sorted(versions.items())
+            if found != self._weka
+        ]
+        if faults:
+            raise WekatuneError("Mend or stop these workers first.\n" + "\n".join(faults))
+
+    @property
+    def capacity(self) -> int:
+        if time.monotonic() > self._counted_at + 2:  # workers come and go
+            self._threads, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
+        return _TASKS_A_THREAD * max(self._threads, 1)
+
+    async def run(self, task: Task) -> list[Outcome]:
+        remote = self._client.submit(
+            _perform_remotely,
+            _Order(task, self._weka),
+            self._shared(task.train.dataset),
+            self._shared(task.test.dataset),
+            pure=False,
+        )
+        local: Future[list[Outcome]] = Future()
+        remote.add_done_callback(lambda done: _relay(done, local))
+        try:
+            return await asyncio.wrap_future(local)
+        finally:
+            remote.release()
+
+    def _shared(self, dataset: Dataset) -> Any:
+        # Submitted rather than scattered: the scheduler can then replace it when its worker dies.
+        if dataset.digest not in self._datasets:
+            key = f"dataset-{dataset.digest}"
+            self._datasets[dataset.digest] = self._client.submit(_identity, dataset, key=key)
+        return self._datasets[dataset.digest]
+
+    def close(self) -> None:
+        self._datasets.clear()
+        if self._owns_client:
+            self._client.close()
+
+
+class _Order:
+    """A task without its datasets, which travel apart and only once."""
+
+    def __init__(self, task: Task, weka: str) -> None:
+        self.learner, self.stages, self.keep = task.learner, task.stages, task.keep
+        self.train: Ints = task.train.index
+        self.test: Ints = task.test.index
+        self.weka = weka
+
+
+def _perform_remotely(order: _Order, train: Dataset, test: Dataset) -> list[Outcome]:
+    if (found := jvm.weka_version()) != order.weka:  # a worker that joined after the check
+        raise WekatuneError(f"A worker that joined the run {_mismatch(found, order.weka)}")
+    return perform(Task(order.learner, Rows(train, order.train), Rows(test, order.test), order.stages, order.keep))
+
+
+def _identity(dataset: Dataset) -> Dataset:
+    return dataset
+
+
+def _mismatch(found: str, wanted: str) -> str:
+    return f"has Weka {found}, not {wanted}. Install the same python-weka-wrapper3 everywhere."
+
+
+def _relay(remote: Any, local: Future[list[Outcome]]) -> None:
+    if not local.set_running_or_notify_cancel():
+        return
+    try:
+        local.set_result(remote.result())
+    except WekatuneError as error:
+        local.set_exception(error)
+    except BaseException as error:
+        local.set_exception(WekatuneError(f"The cluster lost a task ({error}). Repeat the command to go on."))
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask. Run `pip install 'wekatune[cluster]'`.") from error
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"--scheduler {address}: no scheduler answers there. Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error
