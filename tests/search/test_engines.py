@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.support import invented, split, tuned, with_values
+from wekatune.bridge.instances import to_instances
+from wekatune.bridge.jvm import java
+from wekatune.bridge.learners import create
+from wekatune.errors import InputError, RefusedError
+from wekatune.search.choice import Rules
+from wekatune.search.method import compose
+
+GRID = {"P": "40:100:30", "I": "2:8:3"}
+AWKWARD = {
+    "missing values": lambda: split("labor").train,
+    "missing classes": lambda: with_values(invented(), (slice(0, 60, 7), 3), np.nan),
+    "a class with one row": lambda: with_values(invented(classes=4), (slice(7, 60, 4), 3), 0),
+    "boosting stops early": lambda: invented(noise=0.01),
+    "sparse rows": lambda: replace(invented(), sparse=True),
+}
+
+
+@pytest.mark.parametrize("learner", ["AdaBoostM1 -Q -W J48", "AdaBoostM1 -W J48"])
+@pytest.mark.parametrize("case", AWKWARD)
+def test_staged_equals_stock(case, learner):
+    dataset, method = AWKWARD[case](), compose(learner=learner, axes=GRID)
+    stock_choice, stock = tuned(method, dataset, rules=Rules(5, 7, "stock"))
+    for jobs in (1, 3):
+        choice, staged = tuned(method, dataset, rules=Rules(5, 7), jobs=jobs)
+        assert (choice.learner, choice.best) == (stock_choice.learner, stock_choice.best)
+        np.testing.assert_array_equal(staged.probabilities, stock.probabilities)
+        assert len(choice.trials) == 9
+
+
+def test_weighted_rows_equal_wekas_evaluation_of_each_setting():
+    dataset = replace(invented(), weights=np.arange(60) % 4 + 0.5)
+    method = compose("l5", axes=GRID)
+    data = to_instances(dataset)
+    data.randomize(java("java.util.Random")(1))
+    data.stratify(10)
+    for trial in tuned(method, dataset)[0].trials:
+        evaluation = java("weka.classifiers.Evaluation")(data)
+        for fold in range(10):
+            classifier = create(method.parsed_learner().with_setting(trial.setting))
+            classifier.buildClassifier(data.trainCV(10, fold, java("java.util.Random")(1)))
+            evaluation.evaluateModel(classifier, data.testCV(10, fold))
+        assert trial.error == pytest.approx(evaluation.errorRate(), abs=1e-12)
+
+
+@pytest.mark.parametrize("values", ["0.1,0.2,0.5", "0.5,0.25", "0.01:0.1:0.01"])
+def test_stock_refuses_values_that_its_steps_would_miss(values):
+    with pytest.raises(InputError, match="equal rising steps"):
+        tuned(compose(learner="J48", axes={"C": values}), invented(), rules=Rules(engine="stock"))
+
+
+def test_a_rejected_setting_is_recorded_and_skipped():
+    choice, _ = tuned(compose(learner="REPTree", axes={"N": "1,3"}), invented())
+    assert choice.best.setting == {"N": "3"}
+    assert "folds" in choice.trials[0].refusal
+    assert not choice.partial
+    with pytest.raises(RefusedError, match="No setting"):
+        tuned(compose(learner="REPTree", axes={"N": "0,1"}), invented())
+
+
+def test_the_time_limit_keeps_the_first_setting_and_marks_the_rest():
+    choice, outcome = tuned(compose("l5"), invented(), time_limit=1e-6, jobs=1)
+    assert choice.partial
+    assert choice.best.setting["P"] == "10"
+    assert len(outcome.probabilities) == 60
+
+
+def test_racing_is_deterministic_and_its_winner_is_scored_in_full():
+    method, dataset = compose("l5", axes={"I": "2:10:4"}), split("vote").train
+    full = {str(trial.setting): trial for trial in tuned(method, dataset)[0].trials}
+    first, second = (tuned(method, dataset, rules=Rules(race=True), jobs=jobs)[0] for jobs in (1, 4))
+    assert first == second
+    assert first.best == full[str(first.best.setting)]
+    assert sum(trial.dropped_after is not None for trial in first.trials) > len(full) / 2

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from tests.support import invented, tuned
+from wekatune.search.choice import Rules
+from wekatune.search.method import Member, compose
+from wekatune.search.metrics import METRICS, Predictions
+from wekatune.search.portfolio import allot_votes
+
+
+def wrong_on(count, rows):
+    return Predictions(np.eye(2)[(np.arange(rows) < count) * 1], np.zeros(rows, dtype=int), np.ones(rows))
+
+
+def test_votes_stay_equal_within_noise_and_part_beyond_it():
+    assert allot_votes([wrong_on(10, 100), wrong_on(11, 100)], METRICS["error"]) == [1, 1]
+    assert allot_votes([wrong_on(1000, 10_000), wrong_on(1100, 10_000), wrong_on(3000, 10_000)], METRICS["error"]) == [
+        2,
+        1,
+        0,
+    ]
+
+
+def test_unfit_and_slow_members_are_left_out_with_the_reason():
+    members = (Member("tree", "J48"), Member("two classes", "SGD"), Member("slow", "IBk", max_rows=50))
+    choice, _ = tuned(replace(compose("auto"), members=members), invented())
+    assert choice.best.setting == {"tree": "1"}
+    assert "multi-valued nominal class" in choice.trials[1].refusal
+    assert choice.trials[2].refusal == "too slow with over 50 rows"
+
+
+def test_the_combined_error_is_that_of_wekas_vote():
+    choice, _ = tuned(compose("auto"), invented(), rules=Rules(folds=3))
+    assert len(choice.best.setting) > 3
+    stock, _ = tuned(compose(learner=str(choice.learner)), invented(), rules=Rules(folds=3))
+    assert choice.best.error == pytest.approx(stock.best.error)
+
+
+def test_the_metric_and_the_time_limit_are_honoured():
+    by_error, by_loss = (tuned(compose("auto", metric=metric), invented())[0] for metric in ("error", "log-loss"))
+    assert int(by_loss.best.setting.get("linear SVM", 0)) < int(by_loss.best.setting["Naive Bayes"])
+    assert by_error.best.setting != by_loss.best.setting
+    hurried, _ = tuned(compose("auto"), invented(), time_limit=1e-6, jobs=1)
+    assert hurried.partial
+    assert hurried.best.setting == {"Naive Bayes": "1"}

@@ -1,0 +1,1 @@
+"""Methods, grids and folds: choosing a learner by cross-validation."""

@@ -1,0 +1,88 @@
+"""Combines a portfolio of learners in one vote, weighted by their out-of-fold predictions.
+
+Cross-validation on small data is too noisy to pick one winner or to fit free weights. So all members start
+equal, and each loses votes only as far as it trails the best by more than noise.
+"""
+
+import asyncio
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from wekatune.bridge import learners
+from wekatune.bridge.fitting import VOTE
+from wekatune.dataset import Dataset, Rows
+from wekatune.errors import RefusedError
+from wekatune.learner import Learner
+from wekatune.runs.runner import Runner
+from wekatune.search.choice import Choice, Rules, Trial
+from wekatune.search.method import Member, Method
+from wekatune.search.metrics import Metric, Predictions, error, find_metric
+from wekatune.search.validation import cross_validate, search_folds
+
+_FULL_VOTES = 4
+_PATIENCE = 4.0
+"""The standard errors by which a member trails the best when its votes have shrunk by a factor of e."""
+_RESAMPLES = 100
+_MOST_FOLDS = 5
+"""The weights are coarse, so more folds would only cost time."""
+
+
+async def combine(runner: Runner, method: Method, rows: Rows, rules: Rules) -> Choice:
+    metric, dataset = find_metric(method.metric, rules.costs), rows.copy_out()
+    folds = search_folds(rows, min(rules.folds, _MOST_FOLDS), rules.seed)
+    left_out = {member: cause for member in method.members if (cause := _unfit(member, dataset))}
+    entered = [member for member in method.members if member not in left_out]
+    results = await asyncio.gather(
+        *(
+            cross_validate(runner, learners.parse(member.learner), [{}], folds, lambda p: p, first_turn=turn)
+            for turn, member in enumerate(entered)
+        )
+    )
+    by_member = {member: result for member, [result] in zip(entered, results, strict=True)}
+    left_out |= {member: str(result) for member, result in by_member.items() if isinstance(result, RefusedError)}
+    scored = {member: result for member, result in by_member.items() if isinstance(result, Predictions)}
+    if not scored:
+        raise RefusedError(f"No member of {method.name} could be scored: {'; '.join(left_out.values())}.")
+
+    votes = {member: n for member, n in zip(scored, allot_votes([*scored.values()], metric), strict=True) if n}
+    average = np.average([scored[member].probabilities for member in votes], axis=0, weights=[*votes.values()])
+    combined = replace(next(iter(scored.values())), probabilities=average)
+    copies = (("B", str(learners.parse(member.learner))) for member, n in votes.items() for _ in range(n))
+    trials = (
+        Trial({"member": member.name}, error(scored[member]), metric.score(scored[member]))
+        if member in scored
+        else Trial({"member": member.name}, refusal=left_out.get(member))
+        for member in method.members
+    )
+    best = Trial({member.name: str(n) for member, n in votes.items()}, error(combined), metric.score(combined))
+    return Choice(Learner(VOTE, tuple(copies)), best, tuple(trials))
+
+
+def allot_votes(members: list[Predictions], metric: Metric) -> list[int]:
+    """Whole numbers, since Weka's Vote can weigh a member only by listing it several times."""
+    losses = np.array([metric.loss(metric.score(each)) for each in members])
+    variances = np.array([_variance(each, metric) for each in members])
+    noise = np.sqrt(variances + variances[losses.argmin()]) + 1e-12
+    votes = np.rint(_FULL_VOTES * np.exp(-(losses - losses.min()) / noise / _PATIENCE)).astype(int).tolist()
+    return [each // math.gcd(*votes) for each in votes]
+
+
+def _variance(predictions: Predictions, metric: Metric) -> float:
+    """Of the score, by the Bayesian bootstrap, which serves every metric alike."""
+    random = np.random.default_rng(1)
+    weights = (predictions.weights * random.exponential(size=len(predictions.weights)) for _ in range(_RESAMPLES))
+    return float(np.var([metric.score(replace(predictions, weights=each)) for each in weights]))
+
+
+def _unfit(member: Member, dataset: Dataset) -> str | None:
+    sizes = {
+        "rows": (len(dataset), member.max_rows),
+        "inputs": (dataset.inputs, member.max_inputs),
+        "cells": (len(dataset) * len(dataset.features) * len(dataset.labels), member.max_cells),
+    }
+    for unit, (size, limit) in sizes.items():
+        if limit is not None and size > limit:
+            return f"too slow with over {limit:,} {unit}"
+    return learners.refusal(learners.parse(member.learner), dataset)

@@ -1,0 +1,56 @@
+"""Chooses a method's learner on the training rows, and fits it."""
+
+from wekatune.bridge import learners
+from wekatune.dataset import Rows
+from wekatune.errors import InputError, RefusedError
+from wekatune.learner import Learner
+from wekatune.runs.runner import Runner
+from wekatune.runs.task import Keep, Outcome, Task
+from wekatune.search import grid, stock
+from wekatune.search.choice import Choice, Rules, Trial
+from wekatune.search.method import Method
+from wekatune.search.portfolio import combine
+from wekatune.search.staged import search_grid
+
+
+async def tune_and_fit(
+    runner: Runner, method: Method, train: Rows, test: Rows, rules: Rules, keep: Keep = "predictions"
+) -> tuple[Choice, Outcome]:
+    _check_data(method, train, rules)
+    if rules.engine == "stock":
+        stock.check_rows(train, rules)
+        outcome = await fit(runner, stock.selector(method, rules), train, test, keep)
+        return stock.read_choice(method, outcome), outcome
+    choice = await (combine if method.members else search_grid)(runner, method, train, rules)
+    return choice, await fit(runner, choice.learner, train.labelled(), test, keep)
+
+
+async def apply_method(
+    runner: Runner, method: Method, train: Rows, test: Rows, rules: Rules, keep: Keep = "predictions"
+) -> tuple[Choice, Outcome]:
+    """Like `tune_and_fit`, without the cross-validation where there is nothing to choose."""
+    if method.members or len(settings := grid.settings(method.parsed_grid(), method.budget, rules.seed)) > 1:
+        return await tune_and_fit(runner, method, train, test, rules, keep)
+    learner = method.parsed_learner().with_setting(settings[0])
+    return Choice(learner, Trial(grid.describe(settings[0]))), await fit(runner, learner, train, test, keep)
+
+
+async def fit(runner: Runner, learner: Learner, train: Rows, test: Rows, keep: Keep = "predictions") -> Outcome:
+    outcome = await runner.one(Task(learner, train, test, keep=keep))
+    if outcome.refusal:
+        raise RefusedError(f"{learner.short}: {outcome.refusal.rstrip('.')}.")
+    return outcome
+
+
+def _check_data(method: Method, train: Rows, rules: Rules) -> None:
+    classes = len(train.dataset.labels)
+    if rules.costs and len(rules.costs) != classes:
+        raise InputError(
+            f"The cost matrix has {len(rules.costs)} rows, and there are {classes} classes. "
+            f"Give a row and a column for each of: {', '.join(train.dataset.labels)}."
+        )
+    if not train.labelled().weights.sum():
+        raise InputError("No labelled training row has a weight above 0. Correct the weights.")
+    # A grid may replace the very option that is at fault, so then each setting answers for itself.
+    if method.learner and not method.grid and (cause := learners.refusal(method.parsed_learner(), train.copy_out())):
+        raise InputError(f"{method.name} cannot take this data ({cause}). Choose another --learner.")
