@@ -1,0 +1,1 @@
+"""Suites of splits, scored against Naive Bayes, and sweeps over them."""
