@@ -1,0 +1,1 @@
+"""How learners hold up as data gets worse."""
