@@ -1,0 +1,66 @@
+"""What the report says about the committed study, apart from any drawing."""
+
+import pytest
+from msgspec.structs import replace
+
+from tests.support import ROOT
+from wekatune.report.blocks import Table
+from wekatune.report.outline import outline
+from wekatune.report.ratios import Summary, ratio_figure
+from wekatune.report.replication import replication
+from wekatune.report.searches import heat_map
+from wekatune.study.records import load_runs
+
+STUDY = ROOT / "reports/study"
+
+
+@pytest.fixture(scope="module")
+def runs():
+    return {(run.name, run.stage): run for run in load_runs(STUDY)}
+
+
+def tables(blocks):
+    return {block.name: block for block in blocks if isinstance(block, Table)}
+
+
+def test_means_are_those_that_stock_weka_gives(runs):
+    assert Summary.of(runs["l5", "tune"].results, "tuned").mean == pytest.approx(0.821, abs=5e-4)
+    evaluation = Summary.of(runs["l5", "evaluate"].results, "baseline")
+    assert evaluation.carried("LB") == ["dermatology carries the mean of LB: 3.72 with it, 2.18 without."]
+
+
+def test_a_ratio_of_0_is_smoothed_on_the_log_axis_only(runs):
+    run = runs["l5", "tune"]
+    dots = ratio_figure(run).chart
+    assert dots.series["L5"][dots.rows.index("zoo")] == 0.5 / 1.5
+    assert Summary.of(run.results, "tuned").ratios["zoo"] == 0
+
+
+def test_the_heat_map_marks_the_choice(runs):
+    run = runs["l5", "tune"]
+    heat = heat_map(run, run.results[0])
+    row, column = heat.marked
+    assert (heat.title, heat.rows[row], heat.columns[column]) == ("anneal", "80", "40")
+    assert (heat.texts[row][column], heat.shades[row][column]) == ("0.5", 0)
+
+
+def test_the_papers_rows_match_as_far_as_they_are_known_to(runs):
+    table = tables(replication(list(runs.values()), []))["paper-table1"]
+    matches = dict(zip(table.columns, map(str, table.footer[0]), strict=True))
+    assert (matches["LB"], matches["L5 printed"]) == ("24 of 24", "23 of 24")
+
+
+def test_verdicts_follow_the_numbers(runs):
+    run = runs["l5", "tune"]
+    perfect = replace(run, results=[replace(each, wrong=each.wrong | {"tuned": 0}) for each in run.results])
+    for version, verdict in ((run, "does not hold"), (perfect, "holds")):
+        assert {row[2] for row in tables(replication([version], []))["paper-claims"].rows} == {verdict}
+    assert replication([replace(run, results=[replace(each, study_split=None) for each in run.results])], []) == []
+
+
+def test_the_study_has_every_section_and_a_short_answer():
+    content = outline(STUDY)
+    assert len(content.sections) == 9
+    assert 2 <= len(content.answer) <= 3
+    compared = tables(block for section in content.sections for block in section.blocks)["comparison-evaluate"]
+    assert {"auto", "L5", "LB", "RandomForest", "LightGBM"} <= {row[0] for row in compared.rows}

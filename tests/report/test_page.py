@@ -1,0 +1,88 @@
+import csv
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support import ROOT, SMALL_GRID
+from wekatune.report.formats import latex_text
+
+HOSTILE = ["<script>alert(1)", "a_b & 5%|x", "=1+1", "$\\frac{ [日本]"]
+
+
+@contextmanager
+def opened(path, width):
+    """The page in a real browser, offline. Any error, dialog or request fails the test."""
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])))
+    troubles = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
+        page = browser.new_context(offline=True, viewport={"width": width, "height": 900}).new_page()
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda trouble: troubles.append(str(trouble)))
+        page.on("request", lambda request: request.is_navigation_request() or troubles.append(request.url))
+        page.goto(path.resolve().as_uri())
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        yield page
+    assert troubles == []
+
+
+@pytest.mark.parametrize("width", [400, 1400])
+def test_the_studys_page_opens_offline_and_sorts(cli, width):
+    for folder in ("runs", "profiles", "charts"):
+        shutil.copytree(ROOT / "reports/study" / folder, folder)
+    with opened(Path(cli("report", "--out", ".").out.strip()), width) as page:
+        table = page.locator("#table1-l5-tune")
+        for expected in ("labor", "mushroom"):
+            table.get_by_role("button", name="train").click()
+            assert table.locator("tbody td").first.inner_text() == expected
+
+
+def test_hostile_names_stay_text_everywhere(cli):
+    for name in HOSTILE:
+        with Path(f"{name}.csv").open("w") as file:
+            csv.writer(file).writerows(
+                [["x", "class"], *([row % 4 + row / 100, HOSTILE[row % 4]] for row in range(24))]
+            )
+    cli("tune", *(f"{name}.csv" for name in HOSTILE), *SMALL_GRID, "--out", "all")
+    cli("tune", "=1+1.csv", *SMALL_GRID, "--out", "one")
+    for out in map(Path, ("all", "one")):
+        with opened(out / "report.html", 400) as page:
+            assert set(HOSTILE) <= set(page.locator("td").all_inner_texts())
+            assert page.locator("script").count() == 1
+            assert "Which options matter" not in page.locator("h2").all_inner_texts()
+        markdown = (out / "report.md").read_text()
+        assert "<script>" not in markdown
+        assert r"a_b &amp; 5%\|x" in markdown
+        cells = [
+            cell for file in out.rglob("*.csv") for row in csv.reader(file.read_text().splitlines()) for cell in row
+        ]
+        assert "'=1+1" in cells
+        assert not any(cell.startswith("=") for cell in cells)
+        assert latex_text("a_b & 5%|x") in compiled(out / "tables")
+
+
+def compiled(folder):
+    body = "\\clearpage\n".join(file.read_text() for file in folder.glob("*.tex"))
+    Path("all.tex").write_text(f"\\documentclass{{article}}\\begin{{document}}\n{body}\\end{{document}}\n")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"], capture_output=True)
+    assert done.returncode == 0, done.stdout[-2000:]
+    return body
+
+
+def test_the_studys_tables_compile(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "Summary of errorC" in compiled(ROOT / "reports/study/tables")
+
+
+def test_an_empty_or_damaged_folder(cli):
+    assert "no results here" in cli("report", code=2).err
+    Path("runs").mkdir()
+    for text, message in (("{", "damaged"), ('{"version": 2}', "newer wekatune")):
+        Path("runs/x.tune.json").write_text(text)
+        assert message in cli("report", ".", code=2).err

@@ -1,0 +1,1 @@
+"""Tables, statistics, charts and the page. Reads results and never fits."""
