@@ -31,6 +31,8 @@ class Learner:
     name: str
     options: tuple[tuple[str, Value], ...] = ()
     base: "Learner | None" = None
+    tail: tuple[str, ...] = ()
+    """Words from `--` on that are not a base learner's, as BayesNet's search takes them."""
 
     def __post_init__(self) -> None:
         # One order, so that the same learner has the same key however it was typed.
@@ -53,7 +55,7 @@ class Learner:
             words += ["-W", self.base.name]
             if inner := self.base.arguments:
                 words += ["--", *inner]
-        return words
+        return [*words, *self.tail]
 
     def option(self, flag: str) -> Value:
         return dict(self.options).get(flag, False)

@@ -22,6 +22,7 @@ def read(tmp_path, cells, name="x", **options):
         (["1e3", "inf", "NaN"], [1000, np.nan, np.nan]),
         (["1970-01-02", "1970-01-01T00:00:01Z", ""], [86_400_000, 1000, np.nan]),
         (["13/01/1970", "02/01/1970", "NA"], [12 * 86_400_000, 86_400_000, np.nan]),
+        (["2 May 1970", "1 January 1970", "?"], [121 * 86_400_000, 0, np.nan]),
         (["none", "some", "N/A"], [0, 1, np.nan]),
     ],
 )
@@ -42,6 +43,11 @@ def test_columns_left_out_can_be_kept(tmp_path, caplog, cells, name, reason):
     assert len(read(tmp_path, cells, name).schema.fields) == 2
     assert reason in caplog.text
     assert read(tmp_path, cells, name, roles=Roles(nominal=[name])).schema.fields[0].kind == "nominal"
+
+
+def test_labels_that_look_alike_stay_apart_with_a_warning(tmp_path, caplog):
+    assert read(tmp_path, ["Oslo", "OSLO", "Lima"]).schema.fields[0].labels == ("Lima", "OSLO", "Oslo")
+    assert "OSLO and Oslo are separate labels" in caplog.text
 
 
 def test_an_ambiguous_comma_names_the_flag_that_settles_it(tmp_path):

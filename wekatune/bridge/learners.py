@@ -41,9 +41,9 @@ def _parse(words: list[str]) -> Learner:
     chosen: list[tuple[str, Value]] = []
     rest = iter(words[1:])
     for word in rest:
-        if word == "--" and base:
-            base = [*base, *rest]
-            break
+        if word == "--":
+            inner = list(rest)
+            return Learner(name, tuple(chosen), _parse(base + inner) if base else None, () if base else (word, *inner))
         if not word.startswith("-"):
             raise InputError(f"{words[0]}: {word} is no option. Options start with a dash, as in -C 0.25.")
         option = find_option(name, word[1:])

@@ -38,6 +38,14 @@ _NUMBER = {
     )
     for mark, group in (".,", ",.")
 }
+_DATE = re.compile(r"(\d{1,4}|[A-Za-z]{3,9})[-/. ](\d\d?|[A-Za-z]{3,9}),?[-/. ]\d{1,4}")
+_DAYS = [
+    day.replace("%Y", year).replace("%b", month)
+    for day in ("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
+    for year in ("%Y", "%y")
+    for month in ("%b", "%B")
+]
+_CLOCKS = ("", " %H:%M", " %H:%M:%S")
 _SAMPLE = 2000
 
 
@@ -98,23 +106,16 @@ def _by_row(column: Column, parsed: Sequence[float]) -> tuple[Floats, Flags]:
 
 
 def date_patterns(column: Column) -> list[str]:
-    """Every pattern that fits all of the column. Two mean that day and month cannot be told apart."""
+    """A pattern for each way to read all of the column. Two mean that day and month cannot be told apart."""
     texts = [text for text in column.distinct[1] if not is_gap_among_numbers(text)]
-    if not texts or not re.match(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d{4}([-/.])\d\d?\2\d\b", texts[0]):
+    if not texts or not _DATE.match(texts[0]):
         return []
-    mark = re.sub(r"\d", "", texts[0])[0]
-    orders = ["d m Y", "d m y"] + ([] if mark == "." else ["m d Y", "m d y"])
-    candidates = (
-        [ISO]
-        if re.match(r"\d{4}", texts[0])
-        else [
-            mark.join(f"%{part}" for part in order.split()) + clock
-            for order in orders
-            for clock in ("", " %H:%M", " %H:%M:%S")
-        ]
-    )
+    candidates = [ISO] if re.match(r"\d{4}", texts[0]) else [day + clock for day in _DAYS for clock in _CLOCKS]
     series = pd.Series(texts, dtype=object)
-    return [pattern for pattern in candidates if not np.isnan(_parse_dates(series, pattern)).any()]
+    fitting = [pattern for pattern in candidates if not np.isnan(_parse_dates(series[:1], pattern)).any()]
+    readings = {pattern: _parse_dates(series, pattern) for pattern in fitting}
+    whole = {values.tobytes(): pattern for pattern, values in readings.items() if not np.isnan(values).any()}
+    return list(whole.values())
 
 
 def with_decimal_marks(table: Table, given: str | None, shown_before: set[str]) -> Table:

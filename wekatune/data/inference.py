@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -54,12 +55,23 @@ def infer_schema(table: Table, roles: Roles | None = None) -> Schema:
         _log.info("%s: left out %s (%s).", table.source, ", ".join(names), reason)
     if dated := [each.name for each in fields if each.kind == "date"]:
         _log.info("%s: dates in %s become milliseconds since 1970.", table.source, ", ".join(dated))
+    for each in fields:
+        if not table.by_name[each.name].declared:
+            _warn_of_lookalikes(table, each)
     if len(fields) == 1:
         raise InputError(
             f"{table.source}: no column is left to learn {target.name} from. Keep one with --nominal or "
             "--numeric, or pass --separator if the cells were not told apart."
         )
     return Schema(tuple(fields), fields.index(class_field), table.sparse)
+
+
+def _warn_of_lookalikes(table: Table, field: Field) -> None:
+    alike = defaultdict(list)
+    for label in field.labels:
+        alike[" ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())].append(label)
+    if twins := next((labels for labels in alike.values() if labels[1:]), None):
+        _log.warning("%s: %s are separate labels of %s. Is that meant?", table.source, " and ".join(twins), field.name)
 
 
 def _told(table: Table, roles: Roles) -> dict[Column, str]:

@@ -37,7 +37,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: the gzip data is cut off or damaged. Copy or pack the file again.") from error
     except OSError as error:
-        raise InputError(f"{path}: cannot read it ({error.strerror}). Check its permissions.") from error
+        raise InputError(f"{path}: cannot read it ({error.strerror}). Check the path and its permissions.") from error
 
 
 def lines(path: Path, encoding: str | None) -> Iterator[str]:
@@ -55,6 +55,11 @@ def lines(path: Path, encoding: str | None) -> Iterator[str]:
                 f"{path}: cut off, or not text in {encoding or detected}. "
                 "Save it as UTF-8, or name its encoding with --encoding."
             ) from error
+
+
+def read_text(path: Path) -> str:
+    """A small file, such as a method or a cost matrix, with plain line ends."""
+    return "".join(line.rstrip("\r\n") + "\n" for line in lines(path, None))
 
 
 def _known(encoding: str) -> str:

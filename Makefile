@@ -1,0 +1,32 @@
+BIN := .venv/bin
+
+.PHONY: study test lint lock full-study benchmark
+
+study: ## Set up, and run the study on the shipped data
+	@scripts/setup run
+	$(BIN)/wekatune tune arff/dev/
+	$(BIN)/wekatune evaluate arff/eval/
+
+test: lint ## Set up, and run every check
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint:
+	@scripts/setup test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra cluster --group dev pyproject.toml -o requirements.lock
+
+full-study: ## Remake reports/study/. FROM=DIR takes the data from a mirror
+	@scripts/setup benchmark
+	$(BIN)/wekatune data fetch $(if $(FROM),--from $(FROM))
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/full_study
+
+benchmark:
+	@scripts/setup benchmark
+	$(BIN)/wekatune data fetch $(if $(FROM),--from $(FROM))
+	$(BIN)/python -m benchmarks $(ONLY)

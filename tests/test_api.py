@@ -1,0 +1,37 @@
+import pandas as pd
+import pytest
+
+import wekatune
+from tests.support import customers, shipped
+
+QUICK = {"learner": "J48", "grid": {"M": [2, 8]}}
+
+
+def test_a_frame_gives_what_its_file_gives_and_nothing_is_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file = customers(tmp_path / "data.csv")
+    frame = pd.read_csv(file).set_axis(range(100, 145))
+    results = wekatune.tune(frame, class_name="churned", **QUICK)
+    pd.testing.assert_frame_equal(results.table, wekatune.tune(file, **QUICK).table)
+    assert results.trials.M.tolist() == [2, 8]
+    assert len(results.predictions().query("actual != predicted")) == results.table.tuned_wrong[0]
+    labelled = results.predict(frame, probabilities=True)
+    assert labelled.customer.to_dict() == frame.customer.to_dict()
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_evaluate_follows_tune(tmp_path):
+    wekatune.tune(shipped("labor"), out=tmp_path, **QUICK)
+    results = wekatune.evaluate(shipped("ecoli"), out=tmp_path)
+    assert "M" in results.table
+    assert results.summary.loc["tuned", "mean"] == results.table.tuned_ratio[0]
+    assert (tmp_path / "report.html").exists()
+
+
+def test_failures(tmp_path):
+    (tmp_path / "bad.csv").write_text("")
+    assert list(wekatune.tune([tmp_path / "bad.csv", shipped("labor")], **QUICK).failures) == ["bad"]
+    with pytest.raises(wekatune.InputError, match="no rows"):
+        wekatune.tune(tmp_path)
+    with pytest.raises(TypeError, match="Did you mean folds"):
+        wekatune.tune(tmp_path, fold=3)

@@ -1,0 +1,43 @@
+"""Runs the examples in the README and the manual: every `sh` and `python` block."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+def test_examples_run(cli, capsys, page):
+    shutil.copytree(ROOT / "examples", "examples")
+    for language, code in blocks(page):
+        if language == "python":
+            exec(code, {})
+            assert capsys.readouterr().out
+        else:
+            for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
+                assert program == "wekatune"
+                assert cli(*arguments).out
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "reports/study/report.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target.replace("%20", " ")).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["tune", "evaluate", "predict", "sweep", "profile", "recommend", "report"]
+    + [f"data {each}" for each in ("fetch", "split", "show", "corrupt")],
+)
+def test_every_command_has_help(cli, command):
+    assert "--quiet" in re.sub(r"\x1b\[[\d;]*m", "", cli(*command.split(), "--help").out)

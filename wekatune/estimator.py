@@ -1,0 +1,183 @@
+"""A scikit-learn classifier that tunes a Weka learner as it fits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.stats import rankdata
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from wekatune.data.inference import Roles, infer_schema
+from wekatune.data.model import Model, model_file
+from wekatune.data.table import Column, Table, from_frame
+from wekatune.dataset import Floats, Rows
+from wekatune.errors import InputError
+from wekatune.files import write
+from wekatune.report.records import typed
+from wekatune.runs.executors import usable_cores
+from wekatune.runs.resources import Resources
+from wekatune.runs.runner import complete
+from wekatune.search.choice import Choice, Rules
+from wekatune.search.costs import checked_costs
+from wekatune.search.grid import Axis
+from wekatune.search.method import compose
+from wekatune.search.metrics import Metric, find_metric
+from wekatune.search.tuning import tune_and_fit
+
+
+class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
+    """Chooses a Weka learner's options by cross-validation, then refits on all rows.
+
+    Parameters
+    ----------
+    learner : a Weka classifier with its options, such as "AdaBoostM1 -Q -W J48".
+    grid : values to try by option, such as {"P": "10:100:10", "base.C": [0.1, 0.25]}.
+    method : a built-in method or a method file, in place of `learner`. With neither, "l5".
+    metric : "error", "balanced-error", "kappa", "auc" or "log-loss". By default, the method's own.
+    cost_matrix : choose by mean cost. Rows are actual and columns predicted classes, as in `classes_`.
+    folds, seed : the search's cross-validation.
+    budget : try this many settings, drawn at random.
+    race : drop settings that fall behind.
+    time_limit : seconds after which the search ends with the best setting so far.
+    n_jobs : threads. None and -1 use every core.
+    client : a Dask client, or a scheduler's address, to run on.
+
+    Attributes
+    ----------
+    classes_, n_features_in_, feature_names_in_ : as everywhere in scikit-learn.
+    best_params_ : the chosen setting; for "auto", each member's votes.
+    best_learner_ : the chosen learner, as Weka's command line takes it.
+    cv_results_ : lists by column, ready for `pandas.DataFrame`. They chose the setting, so they flatter it.
+    partial_ : whether `time_limit` cut the search short.
+    """
+
+    def __init__(
+        self,
+        learner: str | None = None,
+        grid: Mapping[str, Axis] | None = None,
+        *,
+        method: str | Path | None = None,
+        metric: str | None = None,
+        cost_matrix: Sequence[Sequence[float]] | None = None,
+        folds: int = 10,
+        seed: int = 1,
+        budget: int | None = None,
+        race: bool = False,
+        time_limit: float | None = None,
+        n_jobs: int | None = None,
+        client: Any = None,
+    ) -> None:
+        self.learner = learner
+        self.grid = grid
+        self.method = method
+        self.metric = metric
+        self.cost_matrix = cost_matrix
+        self.folds = folds
+        self.seed = seed
+        self.budget = budget
+        self.race = race
+        self.time_limit = time_limit
+        self.n_jobs = n_jobs
+        self.client = client
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        method = compose(self.method, self.learner, self.grid, self.metric, self.budget)
+        costs = None if self.cost_matrix is None else checked_costs(self.cost_matrix)
+        rules = Rules(int(self.folds), int(self.seed), race=self.race, costs=costs)
+        table, classes = self._labelled(self._table(X, reset=True), y, sample_weight)
+        schema = infer_schema(table, Roles(class_name=table.columns[-1].name))
+        train = Rows.of(schema.encode(table))
+        jobs = max(usable_cores() + 1 + self.n_jobs, 1) if self.n_jobs and self.n_jobs < 0 else self.n_jobs
+        with Resources(jobs=jobs, scheduler=self.client, time_limit=self.time_limit).runner() as runner:
+            choice, outcome = complete(tune_and_fit(runner, method, train, train.take(np.arange(0)), rules, "model"))
+        self.classes_ = classes
+        self.best_params_ = _parameters(choice.best.setting)
+        self.best_learner_ = str(choice.learner)
+        self.cv_results_ = _cv_results(choice, find_metric(method.metric, costs))
+        self.partial_ = choice.partial
+        self._model = model_file(outcome.model or b"", schema)  # bytes, so that pickling needs no Java
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self, "classes_")
+        model = Model(self._model, trusted=True)
+        return model.probabilities(model.schema.encode(self._table(X, reset=False)))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a .model file for `wekatune predict` and for plain Weka."""
+        check_is_fitted(self, "classes_")
+        write(Path(path), self._model)
+
+    def _table(self, X: Any, *, reset: bool) -> Table:
+        known = None if reset else getattr(self, "feature_names_in_", None)
+        if isinstance(X, pd.DataFrame):
+            if known is not None and set(known) == set(X.columns):
+                X = X[known]
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        else:
+            X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
+            X = pd.DataFrame({position: _numbers_if_possible(column) for position, column in enumerate(X.T)})
+        names = getattr(self, "feature_names_in_", [f"x{position}" for position in range(X.shape[1])])
+        return from_frame(X.set_axis(names, axis=1), "X")
+
+    def _labelled(self, table: Table, y: Any, sample_weight: ArrayLike | None) -> tuple[Table, NDArray[Any]]:
+        if y is None:
+            raise InputError("WekaTuneClassifier requires y to be passed, but the target y is None.")
+        y = column_or_1d(y, warn=True)
+        if pd.isna(y).any() or (y.dtype.kind == "f" and np.isinf(y).any()):
+            raise InputError("y contains NaN or infinity. Leave out the rows that have no class.")
+        check_classification_targets(y)
+        weights = table.weights
+        if sample_weight is not None:
+            weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True)
+            if weights.ndim != 1 or not weights.any():
+                raise InputError("sample_weight needs one weight a row, and not all zero.")
+        check_consistent_length(table.weights, y, weights)
+        classes, codes = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
+            raise InputError("y has only one class, so there is nothing to learn. Add rows of another class.")
+        name = "class"
+        while table.find(name):
+            name += "_"
+        target = Column(name, codes.astype(np.float64), "nominal", tuple(map(str, classes)))
+        return replace(table, columns=[*table.columns, target], weights=weights), classes
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _numbers_if_possible(column: NDArray[Any]) -> NDArray[Any]:
+    try:
+        return column.astype(np.float64)
+    except ValueError:
+        return column
+
+
+def _parameters(setting: dict[str, str]) -> dict[str, object]:
+    return {path: {"on": True, "off": False}.get(value, typed(value)) for path, value in setting.items()}
+
+
+def _cv_results(choice: Choice, metric: Metric) -> dict[str, list[Any]]:
+    parameters = [_parameters(trial.setting) for trial in choice.trials]
+    losses = [metric.loss(trial.score or 0) if trial.complete else np.inf for trial in choice.trials]
+    return {
+        "params": parameters,
+        **{f"param_{path}": [each.get(path) for each in parameters] for path in parameters[0]},
+        "cv_error": [trial.error for trial in choice.trials],
+        "mean_test_score": [-loss if loss < np.inf else np.nan for loss in losses],
+        "rank_test_score": rankdata(losses, "min").tolist(),
+    }
