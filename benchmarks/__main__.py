@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from benchmarks.measure import CORES
 
-NAMES = ("speed", "race", "scale", "files", "advice")
+NAMES = ("speed", "race", "auto", "scale", "files", "advice")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

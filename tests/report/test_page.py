@@ -38,8 +38,8 @@ def test_the_studys_page_opens_offline_and_sorts(cli, width):
         shutil.copytree(ROOT / "reports/study" / folder, folder)
     with opened(Path(cli("report", "--out", ".").out.strip()), width) as page:
         table = page.locator("#table1-l5-tune")
-        for expected in ("labor", "mushroom"):
-            table.get_by_role("button", name="train").click()
+        for expected in ("zoo", "mushroom"):
+            table.get_by_role("button", name="L5").click()
             assert table.locator("tbody td").first.inner_text() == expected
 
 

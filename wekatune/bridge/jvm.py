@@ -37,7 +37,8 @@ def _note_fork() -> None:
     _forked = jpype.isJVMStarted()
 
 
-os.register_at_fork(after_in_child=_note_fork)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 def jars() -> list[Path]:
@@ -69,7 +70,8 @@ def _library() -> str:
     home, program = os.environ.get("JAVA_HOME"), shutil.which("java")
     if root := Path(home) if home else program and Path(program).resolve().parents[1]:
         for library in root.glob("*/server/*jvm.*"):
-            return str(library)
+            if library.suffix in (".so", ".dylib", ".dll"):
+                return str(library)
     if home:
         raise WekatuneError(f"No Java in JAVA_HOME ({home}). {INSTALL_JAVA}")
     try:

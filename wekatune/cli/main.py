@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import socket
 import sys
 import threading
 import time
@@ -94,13 +95,13 @@ def _explained(error: Exception) -> str:
 
 def _watch_for_interrupt() -> None:
     """Python hears Ctrl-C only between Java calls, so a thread ends the program if one drags on."""
-    heard, tell = os.pipe()
-    os.set_blocking(tell, False)
+    heard, tell = socket.socketpair()
+    tell.setblocking(False)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.set_wakeup_fd(tell)
+    signal.set_wakeup_fd(tell.detach())
 
     def watch() -> None:
-        while os.read(heard, 1) != bytes([signal.SIGINT]):
+        while heard.recv(1) != bytes([signal.SIGINT]):
             pass
         time.sleep(_GRACE_SECONDS)
         _leave(_INTERRUPTED)

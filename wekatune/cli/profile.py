@@ -23,7 +23,7 @@ def profile(
     ] = None,
     method: Annotated[list[str] | None, typer.Option(metavar="NAME|FILE", help="A method. Repeatable.")] = None,
     learners: Annotated[
-        str | None, typer.Option(metavar="SET", help="default (six quick ones) or study (twelve).")
+        str | None, typer.Option(metavar="SET", help="default (five quick ones) or study (twelve).")
     ] = None,
     corruption: Annotated[
         list[str] | None,

@@ -94,7 +94,9 @@ def run_and_print(
         if scored[1:]:
             log.info("Models, each with its text and the Weka command that rebuilds it: %s", work.out / "models")
         else:
-            log.info("Model: %s", model_path(work.out, run.results[0].dataset))
+            [result] = run.results
+            fitted = "the training part" if result.estimate == "test part" else "all rows"
+            log.info("Model, refitted on %s: %s", fitted, model_path(work.out, result.dataset))
             log.info("Weka rebuilds it with: %s", weka_command(work.out, scored[0]))
         write_page(work.out)
     exit_on(run.failures)

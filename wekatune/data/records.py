@@ -80,12 +80,24 @@ def _find_header(source: str, sample: list[Record]) -> int:
 
 
 def _looks_like_data(row: list[str], below: list[list[str]]) -> bool:
-    cells = [cell.strip() for cell in row]
-    if not below or (cells[:2] == ["0", "1"] and cells[:-1] == [str(at) for at in range(len(cells) - 1)]):
+    if not below or (row[:2] == ["0", "1"] and row[:-1] == [str(at) for at in range(len(row) - 1)]):
         return False  # pandas numbers columns that have no names
-    return all(
-        is_missing(cell)
-        or not (math.isnan(to_number(cell)) and math.isnan(to_number(cell, ",")))
-        or sum(at < len(other) and other[at].strip() == cell for other in below) > (below.count(row))
-        for at, cell in enumerate(cells)
-    )
+    others = [other for other in below if other != row]
+    verdicts = {
+        _belongs(cell.strip(), [other[at].strip() for other in others if at < len(other)])
+        for at, cell in enumerate(row)
+    }
+    return True in verdicts and False not in verdicts
+
+
+def _belongs(cell: str, column: list[str]) -> bool | None:
+    """Whether a cell could be one of the column's values. None where that tells nothing, as among identifiers."""
+    if is_missing(cell):
+        return None
+    if _is_number(cell) or cell in column:
+        return True
+    return None if len(set(column)) == len(column) > 2 and not any(map(_is_number, column)) else False
+
+
+def _is_number(cell: str) -> bool:
+    return not all(math.isnan(to_number(cell, mark)) for mark in ".,")

@@ -88,7 +88,7 @@ def comparison(main: Run, runs: Sequence[Run]) -> list[Block]:
     ]
 
 
-def _pairs(name: str, scope: str, field: dict[str, Contender]) -> Table:
+def _pairs(name: str, scope: str, field: dict[str, Contender]) -> Block:
     headings = sorted(field, key=lambda heading: field[heading].summary.mean or 0)
     rows: list[list[Cell]] = []
     for position, first in enumerate(headings):
@@ -103,7 +103,9 @@ def _pairs(name: str, scope: str, field: dict[str, Contender]) -> Table:
     elif datasets > 1:
         note = f"{counted(datasets, 'dataset')} are too few for a test, which needs {statistics.FEWEST_DATASETS}."
     else:
-        note = "On one dataset, --outer-folds gives the corrected resampled t-test; one split allows no test."
+        note = "The corrected resampled t-test, on the outer folds' error rates."
+        if not field[headings[0]].results[0].fold_errors:
+            return "One split of one dataset allows no test between methods. --outer-folds 10 gives one."
     columns = ["method", "against", "wins/ties/losses", "test"]
     return Table(f"{name}-pairs", f"Pairs on {scope}", columns, rows, notes=[note], folded=len(rows) > 6)
 

@@ -120,6 +120,10 @@ def caveats(run: Run) -> list[str]:
         notes.append(f"{counted(undefined, 'dataset')} left out of the means: Naive Bayes makes no error there.")
     if unscored := sum(not each.scored for each in run.results):
         notes.append(f"{counted(unscored, 'dataset')} with no test labels got predictions and no score.")
+    if run.results[1:] and (held := [each.dataset for each in run.results if each.estimate == "held-out third"]):
+        notes.append(f"Scored on a held-out third, and then refitted on all rows: {', '.join(held)}.")
+    if run.results[1:] and run.plan.outer_folds:
+        notes.append(f"Scored by {run.plan.outer_folds}-fold nested cross-validation; the models use all rows.")
     if any(each.partial for each in run.results):
         notes.append("Partial: the time limit ended the search before every setting was scored.")
     notes += part_of_suite([each.study_split for each in run.results])
@@ -137,17 +141,18 @@ def part_of_suite(study_splits: Sequence[str | None]) -> list[str]:
 
 
 def size_table(runs: Sequence[Run]) -> Table:
+    both_suites = len({run.stage for run in runs}) > 1
     rows: dict[object, list[Cell]] = {
         (result.dataset, run.stage): [
             result.dataset,
-            suite_name(run),
+            *[suite_name(run)] * both_suites,
             *map(count, (result.train_rows, result.test_rows, result.features, len(result.labels))),
             result.estimate,
         ]
         for run in runs
         for result in run.results
     }
-    columns = ["dataset", "suite", "train", "test", "features", "classes", "scored on"]
+    columns = ["dataset", *["suite"] * both_suites, "train", "test", "features", "classes", "scored on"]
     return Table("table2", "Table 2. The datasets", columns, list(rows.values()), folded=len(rows) > 12)
 
 

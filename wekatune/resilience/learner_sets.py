@@ -27,7 +27,7 @@ PUBLISHED = (
 )
 
 LEARNER_SETS = {
-    "default": ("NaiveBayes", "J48", "IBk", "lb", "AdaBoostM1 -Q -W J48", "RandomForest"),
+    "default": ("NaiveBayes", "J48", "IBk", "lb", "AdaBoostM1 -Q -W J48"),
     "study": (*(row.stand_in for row in PUBLISHED), "lb", "AdaBoostM1 -Q -W J48"),
 }
 

@@ -2,12 +2,12 @@
 
 import logging
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from wekatune.data.batch import for_each
 from wekatune.data.splits import Source, Split
-from wekatune.errors import InputError, counted
+from wekatune.errors import InputError
 from wekatune.runs.provenance import provenance
 from wekatune.runs.resources import Resources
 from wekatune.runs.runner import complete
@@ -16,6 +16,7 @@ from wekatune.study.artefacts import save_artefacts
 from wekatune.study.records import VERSION, Plan, Run, Stage, save_run
 from wekatune.study.scoring import Scored, score_split
 
+_REFUSALS_SHOWN = 3  # tables/trials-*.csv has them all
 _log = logging.getLogger(__name__)
 
 
@@ -68,12 +69,12 @@ def _warn(run: Run) -> None:
             "a sorted file; --reshuffle 42 shuffles and splits again.",
             ", ".join(skewed),
         )
-    refused = {
-        (str(trial.setting), trial.refusal): trial for result in run.results for trial in result.trials if trial.refusal
-    }
-    for refusal, count in Counter(refusal for _, refusal in refused).most_common(3):
-        example = next(trial for trial in refused.values() if trial.refusal == refusal)
-        setting = " ".join(f"{path}={value}" for path, value in example.setting.items())
-        _log.warning("Skipped %s, such as %s: %s", counted(count, "setting"), setting, refusal)
+    skipped: dict[str, dict[str, None]] = defaultdict(dict)
+    for trial in (trial for result in run.results for trial in result.trials):
+        if trial.refusal:
+            setting = " ".join(f"{path}={value}" for path, value in trial.setting.items())
+            skipped[trial.refusal][trial.setting["member"] if run.plan.method.members else setting] = None
+    for refusal, (first, *others) in list(skipped.items())[:_REFUSALS_SHOWN]:
+        _log.warning("Skipped %s%s: %s", first, f" and {len(others)} more" if others else "", refusal)
     if partial := [result.dataset for result in run.results if result.partial]:
         _log.warning("Time ran out, so the search is partial for %s. Repeat the command to go on.", ", ".join(partial))

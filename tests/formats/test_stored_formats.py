@@ -1,0 +1,28 @@
+"""Files written by each released format version. They are never remade, and must go on opening."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("v*")), ids=lambda folder: folder.name)
+def stored(request, cli):
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+
+
+def test_the_store_and_the_method_file(cli, stored):
+    done = cli("tune", "customers.csv", "--method", "method.toml", "--folds", "2", "--out", ".", "--format", "csv")
+    assert "Ran 0 tasks" in done.err
+    assert done.out == Path("expected-tune.csv").read_text()
+
+
+def test_the_model(cli, stored):
+    done = cli("predict", "models/customers.model", "customers.csv", "--probabilities")
+    assert done.out == Path("expected-predict.csv").read_text()
+
+
+def test_records_and_profiles(cli, stored):
+    cli("report", "--out", ".")
+    text = Path("report.md").read_text()
+    assert all(f"## {title}" in text for title in ("Results", "Which options matter", "Learner profiles"))
