@@ -114,7 +114,8 @@ class Results:
         """Label new rows with the dataset's model, as `wekatune predict` does."""
         scored = self._find(dataset)
         model = Model(model_file(scored.model.model or b"", scored.split.schema), trusted=True)
-        table = from_frame(rows) if isinstance(rows, pd.DataFrame) else read_table(Path(rows))
+        dialect = Dialect(usual_decimal=model.schema.decimal)
+        table = from_frame(rows) if isinstance(rows, pd.DataFrame) else read_table(Path(rows), dialect)
         index = rows.index if isinstance(rows, pd.DataFrame) else None
         return pd.DataFrame(predict_table(model, table, probabilities=probabilities), index)
 

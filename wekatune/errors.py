@@ -20,6 +20,10 @@ class RefusedError(WekatuneError):
     """Weka rejected a learner's options or its data."""
 
 
+class LostTaskError(WekatuneError):
+    """A task's worker died, and no other finished it."""
+
+
 class OutOfHeapError(WekatuneError):
     """Java's heap is full."""
 

@@ -14,7 +14,7 @@ from wekatune.data.reading import read_table
 from wekatune.data.splits import Source, load
 from wekatune.data.table import from_frame
 
-NUMBERS = st.integers(-(10**8), 10**8).map(lambda cents: cents / 100)
+NUMBERS = st.integers(-(10**8), 10**8).map(lambda cents: cents / 100) | st.just(0.125)
 LABELS = st.sampled_from(
     ["red", "São Paulo", "a,b", "x;y", 'say "hi"', "it's", "50%", "{z}", "back\\slash", "Pro", "pro"]
 )

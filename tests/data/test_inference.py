@@ -34,7 +34,7 @@ def test_cells(tmp_path, cells, values):
     ("cells", "name", "reason"),
     [
         (range(1, 13), "x", "row identifier"),
-        (range(500, 100, -30), "customer_id", "row identifier"),
+        (["", *range(500, 100, -30)], "customer_id", "row identifier"),
         ([f"remark {at}" for at in range(12)], "x", "free text"),
         (["01/02/2020", "03/04/2021"], "x", "day and month"),
     ],
@@ -72,3 +72,19 @@ def test_test_rows_are_matched_by_name_and_label(tmp_path, caplog):
     np.testing.assert_array_equal(found.actual, [1, 2, np.nan])
     assert found.labels == ("0", "1", "7")
     assert "1 unseen label in colour" in caplog.text
+
+
+def test_a_new_file_without_signs_of_its_own_follows_the_training_files_decimal_mark(tmp_path):
+    (tmp_path / "train.csv").write_text("price;size;class\n1.250;3,5;a\n2.500;4,5;b\n")
+    (tmp_path / "test.csv").write_text("price;size\n1.250;4\n")
+    assert load(Source("t", tmp_path / "train.csv", tmp_path / "test.csv")).test.values[0, 0] == 1250
+
+
+def test_labels_that_are_numbers_keep_their_codes_and_lose_their_gap_marks(tmp_path):
+    found = read(tmp_path, ["1.1", "1.10", "2", "2.0", ".", "007"], roles=Roles(nominal=["x"]))
+    assert found.schema.fields[0].labels == ("1.1", "1.10", "2", "007")
+
+
+def test_amounts_read_as_labels_get_a_warning(tmp_path, caplog):
+    read(tmp_path, [f"{at % 20}%" for at in range(60)])
+    assert "x is read as 20 labels" in caplog.text

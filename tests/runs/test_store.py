@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from tests.support import invented, run, with_values
+from wekatune.bridge.learners import parse
 from wekatune.dataset import Rows
 from wekatune.errors import WekatuneError
 from wekatune.runs.store import Store
-from wekatune.runs.task import Outcome
+from wekatune.runs.task import Outcome, Task
 from wekatune.search.choice import Rules
 from wekatune.search.method import compose
 from wekatune.search.staged import search_grid
@@ -66,3 +67,12 @@ def test_a_full_disk_harms_nothing_saved(tmp_path):
     with closing(Store(tmp_path / "store.sqlite")) as store:
         assert store.get(b"kept").model == b"model"
         assert store.get(b"lost") is None
+
+
+def test_a_file_that_an_option_names_is_part_of_the_key(tmp_path):
+    rows, costs = Rows.of(invented()), tmp_path / "m.cost"
+    task, keys = Task(parse(f"CostSensitiveClassifier -C {costs}"), rows, rows), set()
+    for content in ("2 2\n0 1\n1 0", "2 2\n0 9\n1 0"):
+        costs.write_text(content)
+        keys.update(task.keys("any"))
+    assert len(keys) == 2

@@ -41,3 +41,10 @@ def test_bad_files(tmp_path, text, message):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         load_method(tmp_path / "bad.toml")
+
+
+def test_base_options_are_checked_against_the_grids_base_learners():
+    assert compose(learner="AdaBoostM1", axes={"W": "J48,REPTree", "base.M": "1,2"}).parsed_grid()["base.M"] == (
+        "1",
+        "2",
+    )

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from wekatune.data.splits import Source, Split, load
-from wekatune.errors import InputError, OutOfHeapError, RefusedError
+from wekatune.errors import InputError, LostTaskError, OutOfHeapError, RefusedError
 
 Result = TypeVar("Result")
-_ONE_DATASET = (InputError, RefusedError, OutOfHeapError)
+_ONE_DATASET = (InputError, LostTaskError, OutOfHeapError, RefusedError)
 
 
 @dataclass(frozen=True)

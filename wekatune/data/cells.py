@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wekatune.data.table import Column, Table, milliseconds
+from wekatune.data.table import Column, Dialect, Table, milliseconds
 from wekatune.dataset import Floats
 from wekatune.errors import InputError
 
@@ -55,6 +55,11 @@ def is_missing(text: str) -> bool:
 
 def is_gap_among_numbers(text: str) -> bool:
     return text.lower() in _MISSING_AMONG_NUMBERS or bool(re.fullmatch(r"#[A-Z/0]+[!?]|[-+]?(?i:inf(inity)?)", text))
+
+
+def is_gap_mark(text: str) -> bool:
+    """A gap among labels that are numbers. A word such as `none` may be a label even there."""
+    return is_missing(text) or (is_gap_among_numbers(text) and not text.isalpha())
 
 
 def to_number(text: str, decimal: str = ".") -> float:
@@ -118,24 +123,25 @@ def date_patterns(column: Column) -> list[str]:
     return list(whole.values())
 
 
-def with_decimal_marks(table: Table, given: str | None, shown_before: set[str]) -> Table:
+def with_decimal_marks(table: Table, dialect: Dialect, shown_before: set[str]) -> Table:
     """Settle whether `1,234` is one and a bit or over a thousand: by its column, else by the whole file.
 
     `shown_before` carries the file's evidence from one chunk to the next.
     """
-    if given:
+    if given := dialect.decimal:
         return replace(table, columns=[replace(column, decimal=given) for column in table.columns])
     samples = [_marked_cells(column) for column in table.columns]
     fits = [_marks_that_fit(sample) for sample in samples]
     shown_before.update(*(marks for marks in fits if len(marks) == 1))
+    usual = shown_before or set(dialect.usual_decimal or "")
     columns = []
     for column, sample, marks in zip(table.columns, samples, fits, strict=True):
-        if len(marks) == 2 and len(shown_before) != 1 and (cell := next((c for c in sample if "," in c), None)):
+        if len(marks) == 2 and len(usual) != 1 and (cell := next((c for c in sample if "," in c), None)):
             raise InputError(
                 f"{table.source}, column {column.name}: the comma in {cell} may mark decimals or thousands. "
                 "Pass --decimal , for decimals or --decimal . for thousands."
             )
-        settled = marks if len(marks) == 1 else shown_before
+        settled = marks if len(marks) == 1 else usual
         columns.append(replace(column, decimal="," if settled == {","} else "."))
     return replace(table, columns=columns)
 

@@ -11,7 +11,7 @@ from wekatune.data.text import MAX_LINE_BYTES
 from wekatune.errors import InputError
 
 _SEPARATORS = ",;\t|"
-_END = "\uffff"  # no character of any text; a quote left open swallows it
+_END = "\uffff"  # no character of any text: the end of the file
 
 
 def read_records(path: Path, lines: Iterator[str], separator: str | None) -> Iterator[Record]:
@@ -21,15 +21,22 @@ def read_records(path: Path, lines: Iterator[str], separator: str | None) -> Ite
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"--separator {separator}: give one character, or the word tab.")
     line = 1
-    reader = csv.reader(chain(sample, lines, [_END]), delimiter=separator, skipinitialspace=True)
+    spanned: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for text in chain(sample, lines, [_END]):
+            spanned.append(text)
+            yield text
+
     try:
-        for row in reader:
+        for row in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
             if row == [_END]:
                 return
-            if row and row[-1].endswith(_END):
-                break
+            if len(spanned) > 1:  # a line break in a cell, or rows swallowed between two stray quotes
+                next(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
             yield line, row
-            line = reader.line_num + 1
+            line += len(spanned)
+            spanned.clear()
     except csv.Error:
         pass
     raise InputError(f'{path}, line {line}: a quote is opened and never closed. Close it, or write it as "".')

@@ -12,7 +12,7 @@ import numpy as np
 
 from wekatune.data import cells
 from wekatune.data.schema import Field, Schema
-from wekatune.data.table import Column, Table, number_text
+from wekatune.data.table import Column, Table
 from wekatune.errors import InputError
 
 _FEW = 30
@@ -56,17 +56,24 @@ def infer_schema(table: Table, roles: Roles | None = None) -> Schema:
     if dated := [each.name for each in fields if each.kind == "date"]:
         _log.info("%s: dates in %s become milliseconds since 1970.", table.source, ", ".join(dated))
     for each in fields:
-        if not table.by_name[each.name].declared:
-            _warn_of_lookalikes(table, each)
+        if not (column := table.by_name[each.name]).declared and column not in told:
+            _warn_of_doubtful_labels(table, each)
     if len(fields) == 1:
         raise InputError(
             f"{table.source}: no column is left to learn {target.name} from. Keep one with --nominal or "
             "--numeric, or pass --separator if the cells were not told apart."
         )
-    return Schema(tuple(fields), fields.index(class_field), table.sparse)
+    decimal = "," if any(column.decimal == "," for column in table.columns) else None
+    return Schema(tuple(fields), fields.index(class_field), table.sparse, decimal)
 
 
-def _warn_of_lookalikes(table: Table, field: Field) -> None:
+def _warn_of_doubtful_labels(table: Table, field: Field) -> None:
+    figures = [label for label in field.labels if re.fullmatch(r"\W{0,2}\d[\d\W]*[a-zA-Z]{0,3}", label)]
+    if len(figures) > _FEW / 2 and any(math.isnan(cells.to_number(label)) for label in field.labels):
+        _log.warning(
+            "%s: %s is read as %d labels, such as %s. If these are amounts or dates, write them plainly.",
+            *(table.source, field.name, len(field.labels), figures[0]),
+        )
     alike = defaultdict(list)
     for label in field.labels:
         alike[" ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())].append(label)
@@ -136,7 +143,7 @@ def _decide(table: Table, column: Column, told: str | None) -> Field | str:
     if not strays.any():
         if not len(numbers):
             return "empty" if len(_present(column)) < 2 else _nominal(column)
-        return "row identifier; --numeric keeps it" if _counts_rows(column, values) else Field(column.name, "numeric")
+        return "row identifier; --numeric keeps it" if _counts_rows(column, numbers) else Field(column.name, "numeric")
     if strays.sum() <= len(numbers) / 9 and len(np.unique(numbers)) > _ENOUGH_ROWS:
         row = int(strays.argmax())
         raise InputError(
@@ -169,7 +176,11 @@ def _present(column: Column) -> list[str]:
     """The different values that occur."""
     codes, texts = column.distinct
     found = dict.fromkeys(texts[code] for code in np.unique(codes) if code >= 0)
-    return [text for text in found if column.declared == "nominal" or not cells.is_missing(text)]
+    if column.declared == "nominal":
+        return list(found)
+    unmarked = [text for text in found if not cells.is_gap_mark(text)]
+    numbered = unmarked and not any(math.isnan(cells.to_number(text, column.decimal)) for text in unmarked)
+    return unmarked if numbered else [text for text in found if not cells.is_missing(text)]
 
 
 def _nominal(column: Column) -> Field:
@@ -180,6 +191,6 @@ def _nominal(column: Column) -> Field:
     numbers = {text: cells.to_number(text, column.decimal) for text in present}
     if any(map(math.isnan, numbers.values())):
         return Field(column.name, "nominal", tuple(sorted(present)))
-    # 1 and 1.0 are one label, but 007 keeps its zeros.
-    labels = {text if text.isdecimal() else number_text(number): number for text, number in numbers.items()}
+    # 1 and 1.0 are one label, but codes such as 007 and 1.10 keep their zeros.
+    labels = {text.replace(column.decimal, ".").removesuffix(".0"): number for text, number in numbers.items()}
     return Field(column.name, "nominal", tuple(sorted(labels, key=lambda label: (labels[label], label))))

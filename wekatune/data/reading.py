@@ -14,7 +14,7 @@ SUFFIXES = (".arff", ".csv", ".tsv", ".xlsx", ".arff.gz", ".csv.gz", ".tsv.gz")
 
 def read_table(path: Path, dialect: Dialect | None = None) -> Table:
     dialect = dialect or Dialect()
-    return with_decimal_marks(concatenate(list(_chunks(path, dialect))), dialect.decimal, set())
+    return with_decimal_marks(concatenate(list(_chunks(path, dialect))), dialect, set())
 
 
 def read_chunks(path: Path, dialect: Dialect | None = None) -> Iterator[Table]:
@@ -22,7 +22,7 @@ def read_chunks(path: Path, dialect: Dialect | None = None) -> Iterator[Table]:
     dialect = dialect or Dialect()
     marks: set[str] = set()
     for chunk in _chunks(path, dialect):
-        yield with_decimal_marks(chunk, dialect.decimal, marks)
+        yield with_decimal_marks(chunk, dialect, marks)
 
 
 def _chunks(path: Path, dialect: Dialect) -> Iterator[Table]:
@@ -52,7 +52,7 @@ def _reader(path: Path, dialect: Dialect) -> Iterator[Table]:
     if signature == b"\xd0\xcf\x11\xe0":
         raise InputError(f"{path}: an old or encrypted Excel file. Save it as a plain xlsx or as CSV.")
     if signature == b"PK\x03\x04":
-        return records.to_tables(str(path), workbook.read_records(path, dialect.sheet), dialect.header_line)
+        return records.to_tables(str(path), workbook.read_records(path, dialect), dialect.header_line)
     lines = text.lines(path, dialect.encoding)
     start = []
     for line in lines:

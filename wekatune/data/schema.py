@@ -49,6 +49,8 @@ class Schema:
     fields: tuple[Field, ...]
     class_index: int
     sparse: bool = False
+    decimal: str | None = None
+    """The training table's decimal mark, if it was a comma."""
 
     @property
     def target(self) -> Field:
@@ -95,7 +97,7 @@ def _convert(where: Field, column: Column) -> tuple[Floats, cells.Flags]:
         return cells.dates(column, where.date_pattern)
     codes, texts = column.distinct
     positions = _label_positions(where.labels, texts, column.decimal)
-    unseen = [math.isnan(at) and not cells.is_missing(text) for at, text in zip(positions, texts, strict=True)]
+    unseen = [math.isnan(at) and not cells.is_gap_mark(text) for at, text in zip(positions, texts, strict=True)]
     return np.array([*positions, np.nan])[codes], np.array([*unseen, False])[codes]
 
 

@@ -47,13 +47,17 @@ class Split:
         return self.test.followed_by(self.train) if self.test else self.train
 
     def reshuffled(self, seed: int) -> "Split":
+        if self.test is None:  # its rows are held out at random anyway
+            return self
         train, test = split_by_recipe(self.joined(), seed)
         return replace(self, train=train, test=test, actual=test.classes, labels=test.labels, arff=None)
 
 
 def load(source: Source) -> Split:
-    def table(part: Path | Table) -> Table:
-        return read_table(part, source.dialect) if isinstance(part, Path) else part
+    def table(part: Path | Table, usual_decimal: str | None = None) -> Table:
+        return (
+            read_table(part, replace(source.dialect, usual_decimal=usual_decimal)) if isinstance(part, Path) else part
+        )
 
     training = table(source.train)
     schema = infer_schema(training, source.roles)
@@ -65,7 +69,7 @@ def load(source: Source) -> Split:
     arff = source.train if plain and isinstance(source.train, Path) and source.train.suffix == ".arff" else None
     if source.test is None:
         return Split(source.name, schema, train, None, np.empty(0), train.labels, arff)
-    testing = table(source.test)
+    testing = table(source.test, schema.decimal)
     actual, labels = schema.actual_classes(testing)
     if unseen := int((actual >= len(train.labels)).sum()):
         _log.warning(

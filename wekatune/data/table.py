@@ -30,6 +30,8 @@ class Dialect:
     header_line: int | None = None
     """The line that names the columns, or 0 if none does."""
     sheet: str | None = None
+    usual_decimal: str | None = None
+    """The training table's mark, for a file that shows no sign of its own."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Reads a sheet of an xlsx workbook."""
 
 import datetime
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -8,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from wekatune.data.records import Record
-from wekatune.data.table import number_text
+from wekatune.data.table import Dialect, number_text
 from wekatune.data.text import check_size
 from wekatune.errors import InputError, near_match
 
 
-def read_records(path: Path, sheet_name: str | None) -> Iterator[Record]:
+def read_records(path: Path, dialect: Dialect) -> Iterator[Record]:
     import openpyxl
 
     try:
@@ -22,12 +23,12 @@ def read_records(path: Path, sheet_name: str | None) -> Iterator[Record]:
         with path.open("rb") as file:
             with warnings.catch_warnings(action="ignore"):  # they concern styles
                 workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            sheet = _choose_sheet(path, workbook, sheet_name)
+            sheet = _choose_sheet(path, workbook, dialect.sheet)
             sheet.reset_dimensions()  # some programs record the sheet's size wrongly
             width = 0
             for line, row in enumerate(sheet.iter_rows(values_only=True), start=1):
                 width = max(width, len(row))
-                yield line, [_text(cell) for cell in row] + [""] * (width - len(row))
+                yield line, [_text(cell, dialect.decimal or ".") for cell in row] + [""] * (width - len(row))
     except InputError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
@@ -50,11 +51,12 @@ def _choose_sheet(path: Path, workbook: Any, name: str | None) -> Any:
     return sheets[filled[0]] if filled else workbook.worksheets[0]
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, decimal: str) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()  # as the spreadsheet shows it and exports it
     if isinstance(cell, float):
-        return number_text(cell)
+        # A true number must not pass for thousands, so three decimals get a fourth.
+        return re.sub(r"\.\d{3}$", r"\g<0>0", number_text(cell)).replace(".", decimal)
     if isinstance(cell, datetime.date):
         return cell.isoformat().removesuffix("T00:00:00")
     return "" if cell is None else str(cell)

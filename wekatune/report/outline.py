@@ -46,15 +46,7 @@ def outline(out: Path) -> Outline:
             *(searches.grid_figure(run, folded=len(run.results) > 12) for run in leading),
             *map(searches.votes_table, runs),
         ],
-        "Which options matter": [
-            block
-            for each in swept
-            for block in (
-                sweeps.effect_table(each),
-                *sweeps.sweep_figures(each),
-                sweeps.value_table(each, folded=True),
-            )
-        ],
+        "Which options matter": [block for each in swept for block in sweeps.sweep_blocks(each)],
         "The boosting study, replicated": replication(runs, swept),
         "As data gets worse": resilience(profiles),
         "The resilience study, replicated": resilience_replication(profiles),

@@ -1,10 +1,14 @@
 """A sweep's tables and curves."""
 
 from wekatune.errors import counted
-from wekatune.report.blocks import Cell, Figure, Table, count, number
+from wekatune.report.blocks import Block, Cell, Figure, Table, count, number
 from wekatune.report.charts import Lines
 from wekatune.report.ratios import part_of_suite
 from wekatune.study.sweep import Sweep
+
+
+def sweep_blocks(sweep: Sweep) -> list[Block]:
+    return [effect_table(sweep), *sweep_figures(sweep), value_table(sweep, folded=True)]
 
 
 def value_table(sweep: Sweep, *, folded: bool = False) -> Table:

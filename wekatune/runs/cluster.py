@@ -8,7 +8,7 @@ from typing import Any
 
 from wekatune.bridge import jvm
 from wekatune.dataset import Dataset, Ints, Rows
-from wekatune.errors import InputError, WekatuneError
+from wekatune.errors import InputError, LostTaskError, WekatuneError
 from wekatune.runs.task import Outcome, Task, perform
 
 _log = logging.getLogger(__name__)
@@ -112,7 +112,7 @@ def _relay(remote: Any, local: Future[list[Outcome]]) -> None:
     except WekatuneError as error:
         local.set_exception(error)
     except BaseException as error:
-        local.set_exception(WekatuneError(f"The cluster lost a task ({error}). Repeat the command to go on."))
+        local.set_exception(LostTaskError(f"The cluster lost a task ({error}). Repeat the command to go on."))
 
 
 def _connect(address: str) -> Any:

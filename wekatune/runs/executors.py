@@ -12,7 +12,7 @@ from typing import Protocol
 from pebble import ProcessExpired, ProcessPool
 
 from wekatune.bridge import jvm
-from wekatune.errors import WekatuneError
+from wekatune.errors import LostTaskError
 from wekatune.runs.task import Outcome, Task, perform
 
 
@@ -79,7 +79,7 @@ class Processes:
         try:
             return await asyncio.wrap_future(self._pool.schedule(perform, [task], timeout=self._cap))
         except ProcessExpired as error:
-            raise WekatuneError(
+            raise LostTaskError(
                 f"A worker process died while fitting {task.learner.short} ({error}). "
                 "If memory ran out, lower --jobs or --memory."
             ) from error

@@ -31,7 +31,6 @@ class OutOfTimeError(Exception):
 
 @dataclass
 class Progress:
-    planned: int = 0
     done: int = 0
     reused: int = 0
     planned_effort: int = 0
@@ -111,9 +110,10 @@ class Runner:
         return self._in_flight[identity]
 
     async def _compute(self, task: Task, keys: tuple[bytes, ...], turn: int) -> list[Outcome]:
-        self.progress.planned += 1
-        self.progress.planned_effort += task.effort
         left = self._deadline - time.monotonic() if turn and self._deadline else None
+        if left is not None and left <= 0:
+            raise OutOfTimeError
+        self.progress.planned_effort += task.effort
         try:
             async with asyncio.timeout(left) as limit:
                 outcomes = await self._execute(task, turn)

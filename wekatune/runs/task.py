@@ -1,9 +1,11 @@
 """The unit of work: fit a learner on some rows, and predict others."""
 
 import hashlib
+import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -57,10 +59,17 @@ class Task:
     def keys(self, weka_version: str) -> list[bytes]:
         """A key for each outcome. The rows carry the data's content and the seed's effect."""
         shared = f"{weka_version}\n{self.train.digest}\n{self.test.digest}\n{self.keep}{self.series}"
+        shared += _named_files_digest(self.learner)
         return [hashlib.sha256(f"{shared}\n{learner}".encode()).digest() for learner in self.learners]
 
     def only(self, positions: list[int]) -> "Task":
         return replace(self, stages=tuple(self.stages[at] for at in positions)) if self.stages else self
+
+
+def _named_files_digest(learner: Learner) -> str:
+    """An option may name a file, such as a cost matrix, whose content is then part of the learner."""
+    files = [Path(word) for word in learner.arguments if "." in word and os.path.isfile(word)]  # noqa: PTH113
+    return "".join(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
 
 
 def perform(task: Task) -> list[Outcome]:

@@ -61,6 +61,11 @@ def shown(value: object) -> str:
 
 def resolve(learner: Learner, axes: Mapping[str, Axis]) -> Grid:
     """Check each option against Weka's list, and give flags and base learners their proper values."""
+    if learner.base and "W" in axes:  # base.X then concerns those base learners, not the one that they replace
+        bases = _resolve(learner, "W", spelled_out("W", axes["W"]))
+        wanted = {path.split(".")[1] for path in axes if path.startswith("base.")}
+        fitting = max(bases, key=lambda base: len(wanted & learners.options(str(base)).keys()))
+        learner = learner.with_setting({"W": fitting})
     return {path: _resolve(learner, path, spelled_out(path, axis)) for path, axis in axes.items()}
 
 

@@ -1,6 +1,7 @@
 """Labels new rows with a saved model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,6 @@ def predict_table(model: Model, table: Table, unreadable: Unreadable | None = No
 def predict_file(model: Model, path: Path, dialect: Dialect, *, probabilities: bool) -> Iterator[Columns]:
     """A chunk at a time, so that memory stays flat."""
     unreadable = Unreadable()
-    for table in read_chunks(path, dialect):
+    for table in read_chunks(path, replace(dialect, usual_decimal=model.schema.decimal)):
         yield predict_table(model, table, unreadable, probabilities=probabilities)
     unreadable.report(str(path))

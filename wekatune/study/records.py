@@ -86,8 +86,17 @@ class Run(msgspec.Struct, frozen=True):
         return {"nb": "NB", "baseline": self.plan.baseline.heading, "tuned": self.title}[role]
 
 
+def _path(out: Path, name: str, stage: Stage) -> Path:
+    return out / "runs" / f"{file_stem(name)}.{stage}.json"
+
+
 def save_run(out: Path, run: Run) -> None:
-    write_document(out / "runs" / f"{file_stem(run.name)}.{run.stage}.json", run)
+    write_document(_path(out, run.name, run.stage), run)
+
+
+def load_run(out: Path, name: str, stage: Stage) -> Run | None:
+    path = _path(out, name, stage)
+    return read_document(path, Run, VERSION) if path.exists() else None
 
 
 def load_runs(out: Path) -> list[Run]:

@@ -4,16 +4,17 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from wekatune.data.batch import for_each
 from wekatune.data.splits import Source, Split
-from wekatune.errors import InputError
+from wekatune.errors import InputError, counted
 from wekatune.runs.provenance import provenance
 from wekatune.runs.resources import Resources
 from wekatune.runs.runner import complete
 from wekatune.search import stock
 from wekatune.study.artefacts import save_artefacts
-from wekatune.study.records import VERSION, Plan, Run, Stage, save_run
+from wekatune.study.records import VERSION, Plan, Run, Stage, load_run, save_run
 from wekatune.study.scoring import Scored, score_split
 
 _REFUSALS_SHOWN = 3  # tables/trials-*.csv has them all
@@ -45,6 +46,7 @@ def run_suite(
     results = [each.result for each in scored]
     run = Run(VERSION, stage, method.name, method.heading, time.time(), plan, provenance(command), results, failures)
     if resources.out and results:
+        _note_replaced(resources.out, run)
         save_run(resources.out, run)
     _warn(run)
     return run, scored
@@ -62,6 +64,16 @@ def _check(plan: Plan, resources: Resources) -> None:
             raise InputError("--engine stock cannot stop early. Drop --time-limit, or use --engine staged.")
 
 
+def _note_replaced(out: Path, run: Run) -> None:
+    if earlier := load_run(out, run.name, run.stage):
+        gone = {result.dataset for result in earlier.results} - {result.dataset for result in run.results}
+        if gone:
+            _log.info(
+                "This replaces the record of %s on %s. Their tasks and models stay; --out keeps runs apart.",
+                *(run.name, counted(len(gone), "other dataset")),
+            )
+
+
 def _warn(run: Run) -> None:
     if skewed := [result.dataset for result in run.results if result.classes_differ]:
         _log.warning(
@@ -77,4 +89,6 @@ def _warn(run: Run) -> None:
     for refusal, (first, *others) in list(skipped.items())[:_REFUSALS_SHOWN]:
         _log.warning("Skipped %s%s: %s", first, f" and {len(others)} more" if others else "", refusal)
     if partial := [result.dataset for result in run.results if result.partial]:
-        _log.warning("Time ran out, so the search is partial for %s. Repeat the command to go on.", ", ".join(partial))
+        _log.warning(
+            "Time ran out, so the search is partial for %s. Repeat with more time to go on.", ", ".join(partial)
+        )
