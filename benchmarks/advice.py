@@ -43,4 +43,5 @@ def run() -> pd.DataFrame:
             scores.append((ranking, truth.corr(ranks, method="spearman"), regret))
     print(f"Expected times are off by a factor of {np.median(time_misses(profiles)):.1f} at the median.")
     columns = ["ranking", "rank correlation", "first pick's excess error, points"]
-    return pd.DataFrame(scores, columns=columns).groupby("ranking", sort=False).agg(["mean", "sem"]).round(3)
+    grouped = pd.DataFrame(scores, columns=columns).groupby("ranking", sort=False)
+    return grouped.mean().round(2).astype(str) + " ± " + grouped.sem().round(2).astype(str)

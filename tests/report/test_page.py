@@ -57,7 +57,7 @@ def test_hostile_names_stay_text_everywhere(cli):
             assert page.locator("script").count() == 1
             assert "Which options matter" not in page.locator("h2").all_inner_texts()
         markdown = (out / "report.md").read_text()
-        assert "<script>" not in markdown
+        assert all(line.startswith("    ") for line in markdown.splitlines() if "<script>" in line)  # only as code
         assert r"a_b &amp; 5%\|x" in markdown
         cells = [
             cell for file in out.rglob("*.csv") for row in csv.reader(file.read_text().splitlines()) for cell in row

@@ -35,8 +35,8 @@ def advice_blocks(name: str, traits: Traits, advice: Sequence[Advice], unfit: di
         for rank, (each, record) in enumerate(zip(advice, advice_records(advice), strict=True), start=1)
     ]
     notes = [
-        "The order is the learners' mean rank on the profiled datasets. Your data filters them and sets the reasons "
-        "and the times, which are rough.",
+        "The order is the learners' mean rank on the profiled datasets; favouring datasets like yours did no "
+        "better. Your data filters the learners and sets the reasons and the times, which are rough.",
         *(f"{learner} cannot take this data: {cause}" for learner, cause in unfit.items()),
         'To measure one, run `wekatune tune FILE --learner "LEARNER"`; `--method auto` combines several.',
     ]

@@ -61,7 +61,7 @@ def _laid_out(table: Table, style: str, escape: Callable[[str], str], wrap: int 
 
 def as_text(block: Block) -> str:
     if isinstance(block, Table):
-        lines = _laid_out(block, "simple", printable, wrap=60).splitlines()
+        lines = _laid_out(block, "simple", printable, wrap=48).splitlines()
         if block.footer:
             lines.insert(-len(block.footer), lines[1])
         return "\n".join([printable(block.title), "", *lines, *map(as_text, block.notes)])

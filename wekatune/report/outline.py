@@ -43,7 +43,7 @@ def outline(out: Path) -> Outline:
         ],
         "Methods compared": [block for run in leading for block in comparison(run, runs)],
         "What the searches saw": [
-            *(searches.grid_figure(run, folded=len(run.results) > 12) for run in leading),
+            *(searches.grid_figure(run, folded=run is not leading[0]) for run in leading),
             *map(searches.votes_table, runs),
         ],
         "Which options matter": [block for each in swept for block in sweeps.sweep_blocks(each)],

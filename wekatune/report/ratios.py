@@ -165,16 +165,16 @@ def summary_table(runs: Sequence[Run]) -> Table:
             rows[run.stage, heading, *summary.ratios.items()] = [
                 suite_name(run),
                 heading,
-                count(len(summary.ratios)),
                 number(summary.mean),
                 summary.interval,
                 number(summary.median),
                 number(summary.geometric_mean),
                 record_cell(summary.record),
+                count(len(summary.ratios)),
             ]
             notes += summary.carried(f"{heading} in {suite_name(run)}")
         notes += part_of_suite([each.study_split for each in run.results])
-    columns = ["suite", "learner", "datasets", "mean", "95% interval", "median", "geometric", "W/T/L"]
+    columns = ["suite", "learner", "mean", "95% interval", "median", "geometric", "W/T/L", "datasets"]
     title = "Table 3. Summary of errorC/errorNB"
     return Table("table3", title, columns, list(rows.values()), notes=list(dict.fromkeys(notes)))
 

@@ -65,7 +65,7 @@ def advise(
 
 
 def _tolerances(profile: Profile, profiles: Sequence[Profile], traits: Traits) -> list[str]:
-    """How the learner stands with the troubles that this dataset has, if in the best or worst third."""
+    """How the learner stands with the troubles that this dataset has, if far from the usual slope."""
     troubles = {
         "irrelevant": ("irrelevant attributes", traits.irrelevant_share >= 0.2),
         "missing": ("missing values", traits.missing_share >= 0.05),
@@ -73,9 +73,9 @@ def _tolerances(profile: Profile, profiles: Sequence[Profile], traits: Traits) -
     found = []
     for corruption, (trouble, present) in troubles.items():
         slopes = {p.name: p.resilience[corruption].error_slope for p in profiles if corruption in p.resilience}
-        standing = pd.Series(slopes, dtype=float).rank(pct=True).get(profile.name, 0.5)
-        if present and (standing <= 1 / 3 or standing > 2 / 3):
-            found.append(f"{'tolerates' if standing <= 1 / 3 else 'suffers from'} {trouble}")
+        own, usual = slopes.get(profile.name), pd.Series(slopes, dtype=float).median()
+        if present and own is not None and not usual / 2 <= own <= usual * 2:
+            found.append(f"{'tolerates' if own < usual else 'suffers from'} {trouble}")
     return found
 
 

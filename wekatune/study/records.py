@@ -83,7 +83,8 @@ class Run(msgspec.Struct, frozen=True):
         return "cost" if self.plan.rules.costs else self.plan.method.metric
 
     def heading(self, role: Role) -> str:
-        return {"nb": "NB", "baseline": self.plan.baseline.heading, "tuned": self.title}[role]
+        baseline = self.plan.baseline.heading + ("" if self.plan.reshuffle is None else " reshuffled")
+        return {"nb": "NB", "baseline": baseline, "tuned": self.title}[role]
 
 
 def _path(out: Path, name: str, stage: Stage) -> Path:
