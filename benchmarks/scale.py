@@ -16,7 +16,7 @@ def synthetic(rows: int, columns: int) -> pd.DataFrame:
 
 def run() -> list[dict[str, object]]:
     found = []
-    for rows in (200, 2000):
+    for rows in (150, 1500):
         synthetic(rows, 6).to_csv(file := new_folder() / "table.csv", index=False)
         staged, stock = (tune(file, "--engine", engine) for engine in ("staged", "stock"))
         assert staged.table.equals(stock.table)

@@ -23,9 +23,9 @@ class Searching:
     test: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Score on this file. Default: a held-out third.")
     ] = None
-    outer_folds: Annotated[int | None, typer.Option(min=2, metavar="K", help="Score by nested cross-validation.")] = (
-        None
-    )
+    outer_folds: Annotated[
+        int | None, typer.Option(min=2, metavar="K", help="Score by nested cross-validation, with K outer folds.")
+    ] = None
     reshuffle: Annotated[
         int | None,
         typer.Option(min=0, max=2**31 - 1, metavar="SEED", help="Join each split, shuffle it and split it again."),
@@ -39,14 +39,14 @@ class Searching:
     metric: Annotated[
         str | None, search("error (the default), balanced-error, kappa, auc or log-loss.", metavar="NAME")
     ] = None
-    cost_matrix: Annotated[str | None, search('Choose by mean cost: a file, or "0 1; 5 0".', metavar="FILE|TEXT")] = (
-        None
-    )
+    cost_matrix: Annotated[
+        str | None, search('Choose by mean cost: a file, or rows such as "0 1; 5 0".', metavar="FILE|TEXT")
+    ] = None
     budget: Annotated[int | None, search("Try a seeded random N settings of the grid.", min=1, metavar="N")] = None
     folds: Annotated[int | None, search("Folds of the search. Default: 10.", metavar="N")] = None
-    seed: Annotated[int | None, search("Sets the folds; learners keep their own seeds. Default: 1.", metavar="N")] = (
-        None
-    )
+    seed: Annotated[
+        int | None, search("Sets the folds; learners keep their own seeds. The default is 1.", metavar="N")
+    ] = None
     engine: Annotated[Engine, search("stock is Weka's own CVParameterSelection: same result, slower.")] = Engine.staged
     race: Annotated[bool, search("Drop settings that fall behind. May choose unlike Weka.", "--race")] = False
     time_limit: Annotated[str | None, search("End the search after this long, such as 90s or 10m.", metavar="TIME")] = (

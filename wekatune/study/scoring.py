@@ -42,6 +42,11 @@ async def score_split(runner: Runner, split: Split, plan: Plan) -> Scored:
     study_split = catalogue.recognise(split)
     if plan.reshuffle is not None:
         split = split.reshuffled(plan.reshuffle)
+    return _scored(split, study_split, plan, *await _fit_all(runner, split, plan))
+
+
+async def _fit_all(runner: Runner, split: Split, plan: Plan) -> tuple[list[Fold], list[dict[Role, Fit]], Fit]:
+    """The folds to score on, the three learners' fits on each, and the fit whose model is saved."""
     everything, nothing = Rows.of(split.train), Rows(split.train, np.arange(0))
     tune = apply_method if plan.fixed else tune_and_fit
 
@@ -56,20 +61,23 @@ async def score_split(runner: Runner, split: Split, plan: Plan) -> Scored:
     if plan.outer_folds:
         check_enough_rows(everything, plan.outer_folds, "--outer-folds")
         folds = evaluation_folds(everything.labelled(), plan.outer_folds, plan.rules.seed)
-        (choice, model), contests = await asyncio.gather(
-            tune(runner, plan.method, everything, nothing, plan.rules, "model"),
-            asyncio.gather(*map(contest, folds)),
-        )
-    elif split.test:
-        folds = [(everything, Rows.of(split.test))]
-        contests = [await contest(folds[0], "model")]
-        choice, model = contests[0]["tuned"]
-    else:
-        folds = [hold_out_third(everything, plan.rules.seed)]
-        contests = [await contest(folds[0])]
-        choice = contests[0]["tuned"][0]
-        model = await fit(runner, choice.learner, everything.labelled(), nothing, "model")
+        final = tune(runner, plan.method, everything, nothing, plan.rules, "model")
+        saved, contests = await asyncio.gather(final, asyncio.gather(*map(contest, folds)))
+        return folds, contests, saved
+    if split.test:
+        fold = everything, Rows.of(split.test)
+        fits = await contest(fold, "model")
+        return [fold], [fits], fits["tuned"]
+    fold = hold_out_third(everything, plan.rules.seed)
+    fits = await contest(fold)
+    choice = fits["tuned"][0]
+    return [fold], [fits], (choice, await fit(runner, choice.learner, everything.labelled(), nothing, "model"))
 
+
+def _scored(
+    split: Split, study_split: str | None, plan: Plan, folds: list[Fold], contests: list[dict[Role, Fit]], saved: Fit
+) -> Scored:
+    choice, model = saved
     supplied = bool(split.test) and not plan.outer_folds
     actual = [split.actual if supplied else test.classes for _, test in folds]
     by_fold = {
@@ -97,7 +105,7 @@ async def score_split(runner: Runner, split: Split, plan: Plan) -> Scored:
         best=choice.best,
         trials=list(choice.trials),
         partial=choice.partial or any(fits[role][0].partial for fits in contests for role in ROLES),
-        model_rows=len(everything.labelled()),
+        model_rows=len(Rows.of(split.train).labelled()),
     )
     if tuned.total:
         result = replace(
