@@ -8,7 +8,8 @@ from tabulate import tabulate
 
 from benchmarks.measure import CORES
 
-NAMES = ("speed", "race", "auto", "scale", "files", "advice")
+# Those that measure memory come first: a command's peak starts from this process's own.
+NAMES = ("files", "scale", "speed", "race", "auto", "advice")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -10,6 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import wekatune
 from benchmarks.measure import CORES
 from wekatune.data.splits import find_sources, load
@@ -24,9 +26,14 @@ def grid_search(train: Path) -> dict[str, Any]:
     from sklearn.model_selection import GridSearchCV, StratifiedKFold
     from sklweka.classifiers import WekaEstimator
 
+    class Peer(WekaEstimator):
+        def set_params(self, **params: Any) -> "Peer":
+            super().set_params(**params)
+            return self  # the plugin returns None, which GridSearchCV cannot use
+
     sklweka.jvm.start(logging_level=40)
     split = load(find_sources([train])[0])
-    X, y = split.train.values[:, split.train.features], [f"c{label:.0f}" for label in split.train.classes]
+    X, y = split.train.values[:, split.train.features], np.char.mod("c%d", split.train.classes)
     options = [
         ["-Q", "-P", str(threshold), "-I", str(rounds), "-W", "weka.classifiers.trees.J48"]
         for threshold in range(10, 101, 10)
@@ -34,7 +41,7 @@ def grid_search(train: Path) -> dict[str, Any]:
     ]
     name = "weka.classifiers.meta.AdaBoostM1"
     search = GridSearchCV(
-        WekaEstimator(classname=name, options=options[0]),
+        Peer(classname=name, options=options[0]),
         {"classname": [name], "options": options},
         scoring=lambda fitted, rows, classes: (fitted.predict(rows) == classes).mean(),
         cv=StratifiedKFold(10, shuffle=True, random_state=1),

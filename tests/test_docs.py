@@ -15,7 +15,7 @@ def blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_examples_run(cli, capsys, page):
     shutil.copytree(ROOT / "examples", "examples")
     for language, code in blocks(page):
@@ -30,7 +30,7 @@ def test_examples_run(cli, capsys, page):
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "reports/study/report.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target.replace("%20", " ")).exists()] == []
 
 
