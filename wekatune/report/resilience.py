@@ -198,6 +198,6 @@ def resilience(profiles: Sequence[Profile]) -> list[Block]:
         blocks += [slope_table(widest), curve_figure(widest, "errors"), curve_figure(widest, "seconds")]
         if widest.corruption == "irrelevant" and (check := information_check(profiles)):
             blocks += [Figure("mutual-information", *check), size_table(widest, profiles)]
-        blocks += [slope_table(each) for each in narrower]
+        blocks += [slope_table(each, folded=len(each.datasets) < statistics.FEWEST_DATASETS) for each in narrower]
     blocks.append(missed_table(profiles))
     return [block for block in blocks if not isinstance(block, Table) or block.rows]

@@ -1,6 +1,7 @@
 """Runs tasks on a dask.distributed cluster."""
 
 import asyncio
+import gc
 import logging
 import time
 from concurrent.futures import Future
@@ -35,7 +36,7 @@ class Cluster:
             _log.warning("The cluster has no workers yet; waiting for one.")
             self._client.wait_for_workers(1)
         try:
-            versions = self._client.run(jvm.weka_version, on_error="return")
+            versions = self._client.run(_prepare_worker, on_error="return")
         except Exception as error:
             raise WekatuneError(f"The workers cannot run wekatune ({error}). Install it on each.") from error
         faults = [
@@ -88,6 +89,12 @@ class _Order:
         self.train: Ints = task.train.index
         self.test: Ints = task.test.index
         self.weka = weka
+
+
+def _prepare_worker() -> str:
+    """Start the JVM, and give its Weka's version."""
+    gc.freeze()  # see Resources.runner
+    return jvm.weka_version()
 
 
 def _perform_remotely(order: _Order, train: Dataset, test: Dataset) -> list[Outcome]:

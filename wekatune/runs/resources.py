@@ -1,5 +1,6 @@
 """Puts a runner together from what the user grants: cores, a cluster, time, a folder."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -37,6 +38,9 @@ class Resources:
     @contextmanager
     def runner(self) -> Iterator[Runner]:
         with ExitStack() as stack:
+            # JPype runs Python's collector after each of Java's, so spare it all that is already loaded.
+            gc.freeze()
+            stack.callback(gc.unfreeze)
             kept = None
             if self.out:
                 make_folder(self.out)
