@@ -12,6 +12,7 @@ from benchmarks.measure import CORES, SUITE, Measured, full_search, new_folder, 
 from wekatune.bridge.jvm import weka_version
 from wekatune.data.batch import for_each
 from wekatune.data.splits import find_sources, load
+from wekatune.runs.keys import outcome_keys
 from wekatune.runs.runner import Runner, complete
 from wekatune.runs.store import FILE_NAME, Store
 from wekatune.runs.task import Outcome, Task
@@ -30,7 +31,7 @@ class Playback:
         self._earlier = earlier
 
     async def run(self, task: Task) -> list[Outcome]:
-        return [self._earlier.get(key) for key in task.keys(weka_version())]
+        return [self._earlier.get(key) for key in outcome_keys(task, weka_version())]
 
 
 def overheads(out: Path) -> tuple[float, float]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.cluster import RealCluster
 from tests.support import ROOT
 from wekatune.cli import main
 
@@ -18,6 +19,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def weka_without_packages(tmp_path_factory):
+    os.environ["WEKA_HOME"] = str(tmp_path_factory.mktemp("weka"))
 
 
 @pytest.fixture(scope="session")
@@ -51,9 +57,16 @@ def cli(capsys, monkeypatch, tmp_path):
     def run(*arguments, code=0):
         capsys.readouterr()
         monkeypatch.setattr(sys, "argv", ["wekatune", *map(str, arguments)])
-        finished = Finished(main._run(), *capsys.readouterr())
+        finished = Finished(main.run(), *capsys.readouterr())
         assert finished.code == code, finished.err
         assert "itself failed" not in finished.err
         return finished
 
     return run
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    real = RealCluster(tmp_path)
+    yield real
+    real.close()

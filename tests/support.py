@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from wekatune.search.choice import Rules
 from wekatune.search.tuning import tune_and_fit
 
 ROOT = Path(__file__).parents[1]
+FAULTS = ROOT / "tests/faults"
 PROGRAM = [sys.executable, "-m", "wekatune"]
 SMALL_GRID = ["--grid", "P=50,100", "--grid", "I=2,4", "--folds", "3"]
 
@@ -73,11 +75,36 @@ def weka_cross_validation(learner, dataset, folds=10, seed=1):
     return evaluation
 
 
+def weka_classes(kind):
+    java("weka.gui.GenericObjectEditor").determineClasses()
+    return [str(name) for name in java("weka.core.PluginManager").getPluginNamesOfTypeList(kind)]
+
+
+def own_package(folder, version="1.0.0"):
+    """A Weka package with the classifier OwnR, which is Weka's OneR renamed in its class files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "Description.props").write_text(f"PackageName=ownRules\nVersion={version}\nDepends=weka (>=3.7.1)\n")
+    weka = next(jar for jar in jvm.jars() if jar.name == "weka.jar")
+    with zipfile.ZipFile(weka) as source, zipfile.ZipFile(folder / "ownRules.jar", "w") as target:
+        for name in source.namelist():
+            if name.startswith("weka/classifiers/rules/OneR"):
+                target.writestr(name.replace("OneR", "OwnR"), source.read(name).replace(b"OneR", b"OwnR"))
+    return folder
+
+
+def program(*arguments, code=0, **environment):
+    """The real program, in a process of its own."""
+    command = [*PROGRAM, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
+    assert done.returncode == code, done.stderr
+    return done
+
+
 def plain_weka(*arguments):
     """Weka's command line in its own process, with nothing of ours on the class path."""
-    program = shutil.which("java") or Path(os.environ["JAVA_HOME"]) / "bin" / "java"
-    flags = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dfile.encoding=UTF-8"]
-    command = [program, *flags, "-cp", os.pathsep.join(map(str, jvm.jars())), *map(str, arguments)]
+    launcher = shutil.which("java") or Path(os.environ["JAVA_HOME"]) / "bin" / "java"
+    flags = [*jvm.WEKA_FLAGS, "-Dfile.encoding=UTF-8"]
+    command = [launcher, *flags, "-cp", os.pathsep.join(map(str, jvm.jars())), *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 

@@ -35,3 +35,10 @@ def test_failures(tmp_path):
         wekatune.tune(tmp_path)
     with pytest.raises(TypeError, match="Did you mean folds"):
         wekatune.tune(tmp_path, fold=3)
+
+
+def test_a_time_limit_is_written_as_on_the_command_line():
+    endless = {"learner": "MultilayerPerceptron", "grid": {"N": [1, 10**9]}, "folds": 2}
+    assert wekatune.tune(shipped("labor"), time_limit="0.02m", **endless).table.partial[0]
+    with pytest.raises(wekatune.InputError, match="such as 90"):
+        wekatune.WekaTuneClassifier(time_limit="soon").fit([[0], [1]], [0, 1])

@@ -15,11 +15,11 @@ from wekatune.data.model import Model, model_file
 from wekatune.data.reading import read_table
 from wekatune.data.splits import Source, find_sources
 from wekatune.data.table import Dialect, Table, from_frame
-from wekatune.errors import InputError, WekatuneError, near_match
+from wekatune.errors import InputError, WekatuneError, near_match, no_effect
 from wekatune.report.page import write_report
 from wekatune.report.ratios import Summary
 from wekatune.report.records import result_records, trial_records
-from wekatune.runs.resources import Resources
+from wekatune.runs.resources import Resources, seconds
 from wekatune.search.choice import Engine
 from wekatune.search.costs import checked_costs
 from wekatune.search.grid import Axis
@@ -65,7 +65,7 @@ class Options(TypedDict, total=False):
     out: File
     jobs: int
     memory: str
-    time_limit: float
+    time_limit: float | str
     fresh: bool
     scheduler: str
     client: Any
@@ -159,6 +159,9 @@ def _request(options: Options) -> Request:
 def _sources(data: Data, options: Options) -> list[Source]:
     if isinstance(data, pd.DataFrame):
         sources = [Source("data", from_frame(data))]
+        unused = {"only", "encoding", "separator", "header_line", "sheet"} & options.keys()
+        for name in sorted(unused) if not isinstance(options.get("test"), str | PathLike) else ():
+            no_effect(name, "the data is a DataFrame")
     else:
         paths = [data] if isinstance(data, str | PathLike) else data
         only = options.get("only") or ()
@@ -175,8 +178,11 @@ def _sources(data: Data, options: Options) -> list[Source]:
 def _run(stage: Stage, data: Data, plan: Plan, options: Options) -> Results:
     out = Path(options["out"]) if options.get("out") else None
     cluster = options.get("client") or options.get("scheduler")
-    resources = replace(Resources(**_those_of(Resources, options)), out=out, scheduler=cluster)
-    run, scored = run_suite(stage, _sources(data, options), plan, resources)
+    if options.get("client") and options.get("scheduler"):
+        no_effect("scheduler", "client names the cluster")
+    limit = seconds(options.get("time_limit"), "time_limit")
+    resources = replace(Resources(**_those_of(Resources, options)), out=out, scheduler=cluster, time_limit=limit)
+    run, scored, _ = run_suite(stage, _sources(data, options), plan, resources)
     if not scored:
         kind = InputError if all(failure.bad_input for failure in run.failures) else WekatuneError
         raise kind("\n".join(failure.cause for failure in run.failures) or "There is no data. Name a file.")

@@ -18,6 +18,7 @@ class Attribute:
     name: str
     labels: tuple[str, ...] | None = None
     """None for a numeric attribute."""
+    weight: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +56,18 @@ class Dataset:
     def weighted(self) -> bool:
         return bool((self.weights != 1).any())
 
+    @property
+    def has_attribute_weights(self) -> bool:
+        return any(self.attributes[column].weight != 1 for column in self.features)
+
+    def without_attribute_weights(self) -> Self:
+        return replace(self, attributes=tuple(replace(each, weight=1.0) for each in self.attributes))
+
     @cached_property
     def digest(self) -> str:
         """A checksum of all that Weka can see. The file's name and form play no part."""
-        header = [[each.name, each.labels] for each in self.attributes], self.class_index, self.sparse
-        checksum = hashlib.sha256(json.dumps(header).encode())
+        declared = [[a.name, a.labels] if a.weight == 1 else [a.name, a.labels, a.weight] for a in self.attributes]
+        checksum = hashlib.sha256(json.dumps([declared, self.class_index, self.sparse]).encode())
         for numbers in (self.values, self.weights):
             # NaN has many bit patterns.
             checksum.update(np.ascontiguousarray(np.where(np.isnan(numbers), np.nan, numbers), "<f8").data)

@@ -1,5 +1,6 @@
 """The errors that users see. Each message stands alone: place, cause, remedy."""
 
+import logging
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -42,3 +43,8 @@ def near_match(word: str, known: Iterable[str]) -> str:
 def counted(number: float, noun: str, plural: str | None = None) -> str:
     """`1 row`, `2 rows`."""
     return f"{number:,.10g} {noun if number == 1 else plural or noun + 's'}"
+
+
+def no_effect(option: str, reason: str) -> None:
+    """Warn of an option that is accepted and does nothing."""
+    logging.getLogger("wekatune").warning("%s has no effect: %s.", option, reason)

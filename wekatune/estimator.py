@@ -16,14 +16,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wekatune.data.inference import Roles, infer_schema
-from wekatune.data.model import Model, model_file
+from wekatune.data.model import Model, model_file, warn_if_unloadable
 from wekatune.data.table import Column, Table, from_frame
 from wekatune.dataset import Floats, Rows
-from wekatune.errors import InputError
+from wekatune.errors import InputError, no_effect
 from wekatune.files import write
 from wekatune.report.records import typed
 from wekatune.runs.executors import usable_cores
-from wekatune.runs.resources import Resources
+from wekatune.runs.resources import Resources, seconds
 from wekatune.runs.runner import complete
 from wekatune.search.choice import Choice, Rules
 from wekatune.search.costs import checked_costs
@@ -31,6 +31,7 @@ from wekatune.search.grid import Axis
 from wekatune.search.method import compose
 from wekatune.search.metrics import Metric, find_metric
 from wekatune.search.tuning import tune_and_fit
+from wekatune.search.unused import warn_of_unused
 
 
 class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
@@ -46,7 +47,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     folds, seed : the search's cross-validation.
     budget : try this many settings, drawn at random.
     race : drop settings that fall behind.
-    time_limit : seconds after which the search ends with the best setting so far.
+    time_limit : seconds, or text such as "10m", after which the search ends with the best setting so far.
     n_jobs : threads. None and -1 use every core.
     client : a Dask client, or a scheduler's address, to run on.
 
@@ -71,7 +72,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         seed: int = 1,
         budget: int | None = None,
         race: bool = False,
-        time_limit: float | None = None,
+        time_limit: float | str | None = None,
         n_jobs: int | None = None,
         client: Any = None,
     ) -> None:
@@ -96,7 +97,11 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         schema = infer_schema(table, Roles(class_name=table.columns[-1].name))
         train = Rows.of(schema.encode(table))
         jobs = max(usable_cores() + 1 + self.n_jobs, 1) if self.n_jobs and self.n_jobs < 0 else self.n_jobs
-        with Resources(jobs=jobs, scheduler=self.client, time_limit=self.time_limit).runner() as runner:
+        limit = seconds(self.time_limit, "time_limit")
+        warn_of_unused(method, rules, folds_given=False, time_limited=limit is not None)
+        if costs and self.metric:
+            no_effect("metric", "a cost matrix chooses by mean cost")
+        with Resources(jobs=jobs, scheduler=self.client, time_limit=limit).runner() as runner:
             choice, outcome = complete(tune_and_fit(runner, method, train, train.take(np.arange(0)), rules, "model"))
         self.classes_ = classes
         self.best_params_ = _parameters(choice.best.setting)
@@ -119,6 +124,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         """Write a .model file for `wekatune predict` and for plain Weka."""
         check_is_fitted(self, "classes_")
         write(Path(path), self._model)
+        warn_if_unloadable(self._model, Path(path))
 
     def _table(self, X: Any, *, reset: bool) -> Table:
         known = None if reset else getattr(self, "feature_names_in_", None)

@@ -5,6 +5,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -13,6 +14,7 @@ import msgspec
 from wekatune.errors import InputError, WekatuneError
 
 Document = TypeVar("Document")
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")  # names that Windows keeps for itself
 
 
 def make_folder(folder: Path) -> None:
@@ -50,11 +52,23 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 def file_stem(name: str) -> str:
-    """The name itself where every system allows it; otherwise a plain form that stays distinct."""
-    if re.fullmatch(r"\w[\w .+()-]{0,99}", name):
+    """The name itself where every system allows it; otherwise its plain form."""
+    return name if re.fullmatch(r"\w[\w .+()-]{0,99}", name) and not _DEVICE.match(name) else plain_name(name)
+
+
+def plain_name(name: str) -> str:
+    """A short file name that needs no quoting in a shell or in LaTeX. A checksum keeps changed names distinct."""
+    if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", name) and not _DEVICE.match(name):
         return name
-    plain = re.sub(r"[^\w-]+", "_", name).strip("_-")[:60] or "name"
-    return f"{plain}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"
+    words = "_".join(re.findall(r"[A-Za-z0-9]+", name))[:40].rstrip("_") or "name"
+    return f"{words}_{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+
+
+def free_name(folder: Path, name: str, suffix: str) -> str:
+    """`name`, or else `name-2` and so on: the first whose file would be new, also where case makes no difference."""
+    taken = {path.name.casefold() for path in folder.glob("*")}
+    candidates = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(each for each in candidates if f"{plain_name(each)}{suffix}".casefold() not in taken)
 
 
 def write_document(path: Path, document: object) -> None:

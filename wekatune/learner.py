@@ -1,13 +1,15 @@
 """A learner: a Weka class name with its options, as plain data."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 Value = str | bool
 """An option's argument, or whether a flag that takes none is on."""
 
 _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
+_NAMESAKES = r"(?:un)?supervised\.\w+\.(?:Discretize|NominalToBinary|Resample)\b|(?:local|global)\.[A-Z]"
+_PACKAGE = re.compile(rf"\bweka\.(?:(?!{_NAMESAKES})[a-z]\w*\.)+")
 
 
 def split_words(text: str) -> list[str]:
@@ -23,7 +25,16 @@ def join_words(words: Iterable[str]) -> str:
 
 
 def without_packages(text: str) -> str:
-    return re.sub(r"\bweka\.(?:[a-z]\w*\.)+", "", text)
+    """Class names without their packages, but for the part that tells two classes of one name apart."""
+    return _PACKAGE.sub("", text)
+
+
+def all_words(words: Iterable[str]) -> Iterator[str]:
+    """These words, and those of every option string nested in them."""
+    for word in words:
+        yield word
+        if (inner := split_words(word)) != [word]:
+            yield from all_words(inner)
 
 
 @dataclass(frozen=True)

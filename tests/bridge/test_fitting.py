@@ -6,6 +6,7 @@ import pytest
 from tests.support import invented, with_values
 from wekatune.bridge import fitting, instances
 from wekatune.bridge.learners import create, parse
+from wekatune.bridge.stateless import STATELESS
 from wekatune.dataset import Rows
 from wekatune.runs.task import Task, perform
 
@@ -31,9 +32,52 @@ def test_each_stage_equals_a_whole_fit(text, noise):
         np.testing.assert_array_equal(staged.probabilities, whole.probabilities)
 
 
-@pytest.mark.parametrize("text", ["MultilayerPerceptron -V 20", "Bagging", "J48"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "MultilayerPerceptron -V 20",
+        "Bagging",
+        "J48",
+        "AdaBoostM1 -W IBk",
+        "LogitBoost -W Bagging -- -W LWL",
+        "FilteredClassifier -F AddID -W AdaBoostM1",
+    ],
+)
 def test_learners_without_a_proof_are_not_staged(text):
     assert fitting.rounds_option(parse(text)) is None
+
+
+def with_gaps(dataset):
+    return with_values(dataset, (slice(None, None, 7), 0), np.nan)
+
+
+@pytest.mark.parametrize("name", sorted(STATELESS))
+def test_predicting_leaves_a_stateless_class_as_it_was(name):
+    assert answers_alike_after_other_rows(name)
+
+
+@pytest.mark.parametrize("name", ["weka.classifiers.lazy.IBk", "weka.filters.unsupervised.attribute.AddID"])
+def test_that_check_can_fail(name):
+    assert not answers_alike_after_other_rows(name)
+
+
+def answers_alike_after_other_rows(name):
+    wrappers = {
+        "filters.": "FilteredClassifier -F {} -W Logistic",
+        "supportVector": "SMO -K {}",
+        "net.search": "BayesNet -Q {}",
+        "net.estimate": "BayesNet -E {}",
+        "Multinomial": 'FilteredClassifier -F "MultiFilter -F ReplaceMissingValues -F \\"Remove -R 1,3\\"" -W {}',
+        "LinearRegression": 'ClassificationViaRegression -W FilteredClassifier -- -F "Remove -R 3" -W {}',
+        "M5": "ClassificationViaRegression -W {}",
+    }
+    text = next((wrapper for part, wrapper in wrappers.items() if part in name), "{}").format(name)
+    train, test = (with_gaps(invented(seed=seed, classes=2)) for seed in (0, 1))
+    outliers = with_values(test, (slice(None), 1), 50)
+    used, fresh = (fitting.fit(parse(text), instances.to_instances(train)) for _ in range(2))
+    fitting.probabilities(used, instances.to_instances(outliers, hide_class=True))
+    answers = [fitting.probabilities(each, instances.to_instances(test, hide_class=True)) for each in (used, fresh)]
+    return np.array_equal(*answers)
 
 
 def test_a_vote_with_shared_members_equals_wekas_own():

@@ -1,12 +1,12 @@
 """Each case needs a process whose JVM has not started."""
 
 import os
+import shlex
+import socket
 import subprocess
 import sys
-import zipfile
 
-from tests.support import PROGRAM, customers
-from wekatune.bridge.jvm import jars
+from tests.support import PROGRAM, customers, own_package, program
 
 FIT = """
 import numpy as np, wekatune
@@ -67,22 +67,35 @@ def test_missing_java_gives_the_line_to_run(tmp_path):
     assert "apt-get install default-jre-headless" in done.stderr
 
 
-def test_a_learner_from_an_installed_package_is_found_and_its_model_loads(tmp_path):
-    """The package holds Weka's own OneR, renamed in its class files."""
-    package = tmp_path / "home" / "packages" / "ownRules"
-    package.mkdir(parents=True)
-    (package / "Description.props").write_text("PackageName=ownRules\nVersion=1.0.0\nDepends=weka (>=3.7.1)\n")
-    weka = next(jar for jar in jars() if jar.name == "weka.jar")
-    with zipfile.ZipFile(weka) as source, zipfile.ZipFile(package / "ownRules.jar", "w") as target:
-        for name in source.namelist():
-            if name.startswith("weka/classifiers/rules/OneR"):
-                target.writestr(name.replace("OneR", "OwnR"), source.read(name).replace(b"OneR", b"OwnR"))
-    data = customers(tmp_path / "a.csv")
-    for command in (
-        ["tune", data, "--learner", "OwnR", "--grid", "B=3,6"],
-        ["predict", "reports/latest/models/a.model", data],
-    ):
-        environment = os.environ | {"WEKA_HOME": str(tmp_path / "home")}
-        done = subprocess.run([*PROGRAM, *command], env=environment, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-    assert done.stdout.count("\n") == 46
+def test_a_fit_after_java_was_stopped_gets_an_error():
+    stopped = """
+fit()
+jvm.stop()
+try:
+    fit()
+except wekatune.WekatuneError as error:
+    print(error)
+"""
+    assert "Java was stopped" in python("import weka.core.jvm as jvm; jvm.start()" + FIT + stopped).stdout
+
+
+def test_a_package_is_used_offline_and_its_model_rebuilds_loads_or_is_missed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    home, data, model = tmp_path / "home", customers(tmp_path / "a.csv"), "reports/latest/models/a.model"
+    own_package(home / "packages/ownRules")
+    # Should Weka look for its repository after all, it meets a port of ours that takes no calls.
+    closed = socket.socket()
+    closed.bind(("127.0.0.1", 0))
+    (home / "props").mkdir()
+    repository = f"weka.core.wekaPackageRepositoryURL=http://127.0.0.1:{closed.getsockname()[1]}"
+    (home / "props/PackageRepository.props").write_text(repository)
+    with_package = {"WEKA_HOME": str(home)}
+
+    log = program("tune", data, "--learner", "OwnR", "--grid", "B=3,6", **with_package).stderr
+    command = shlex.split(log.partition("rebuilds it with: ")[2].splitlines()[0])
+    subprocess.run(command, env=os.environ | with_package, check=True, capture_output=True)
+    rebuilt = program("predict", model.replace(".model", ".rebuilt.model"), data, **with_package).stdout
+    assert rebuilt == program("predict", model, data, **with_package).stdout
+    assert rebuilt.count("\n") == 46
+    assert not (home / "new_package_check.txt").exists()
+    assert "OwnR, from a Weka package that is not installed" in program("predict", model, data, code=2).stderr

@@ -1,9 +1,10 @@
 import pytest
 
+from tests.support import weka_classes
 from wekatune.bridge import learners
 from wekatune.bridge.jvm import java
 from wekatune.errors import InputError
-from wekatune.learner import join_words, split_words
+from wekatune.learner import join_words, split_words, without_packages
 
 
 def test_short_names_resolve_and_option_order_does_not_matter():
@@ -29,10 +30,9 @@ def test_mistakes_are_refused_with_the_near_match(text, message):
 
 
 def test_every_classifier_reads_back_its_own_default_options():
-    java("weka.gui.GenericObjectEditor").determineClasses()
-    names = java("weka.core.PluginManager").getPluginNamesOfTypeList("weka.classifiers.Classifier")
+    names = weka_classes("weka.classifiers.Classifier")
     assert len(names) > 50
-    for name in map(str, names):
+    for name in names:
         defaults = [str(word) for word in learners.create(learners.parse(name)).getOptions() if str(word)]
         again = learners.create(learners.parse(join_words([name, *defaults])))
         assert [str(word) for word in again.getOptions() if str(word)] == defaults
@@ -49,3 +49,25 @@ def test_quoting_agrees_with_weka():
     words = ["-B", 'SMO -K "Puk -O 1"', "back\\slash here", "plain"]
     assert [str(word) for word in java("weka.core.Utils").splitOptions(join_words(words))] == words
     assert split_words(str(java("weka.core.Utils").joinOptions(words))) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "inner"),
+    [
+        ("SMO -K PolyKernel", "supportVector.PolyKernel"),
+        ('SMO -K "PolyKernel -E 2"', "supportVector.PolyKernel"),
+        ("FilteredClassifier -F StringToWordVector", "attribute.StringToWordVector"),
+        ("FilteredClassifier -F supervised.attribute.Discretize", "filters.supervised.attribute.Discretize"),
+        (r'Vote -B Logistic -B "SMO -K \"PolyKernel -E 2\""', "supportVector.PolyKernel"),
+    ],
+)
+def test_the_exact_name_of_an_inner_class_wins(text, inner):
+    assert any(name.endswith(inner) for name in learners.classes(learners.parse(text)))
+
+
+@pytest.mark.parametrize(
+    "kind", ["filters.Filter", "classifiers.Classifier", "classifiers.bayes.net.search.SearchAlgorithm"]
+)
+def test_no_two_classes_of_a_kind_are_shown_alike(kind):
+    names = weka_classes(f"weka.{kind}")
+    assert len(set(map(without_packages, names))) == len(names) > 10

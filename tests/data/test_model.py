@@ -4,7 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import SMALL_GRID, customers, invented, plain_weka, records, shipped, weka_predictions
+from tests.support import (
+    FAULTS,
+    SMALL_GRID,
+    customers,
+    invented,
+    plain_weka,
+    records,
+    shipped,
+    weka_classes,
+    weka_predictions,
+)
 from wekatune.bridge import serialization
 from wekatune.bridge.instances import to_instances
 from wekatune.bridge.jvm import java
@@ -31,15 +41,16 @@ def test_plain_weka_loads_the_model_and_predicts_the_same(cli, arguments, classi
     assert ours == [row["predicted"] for row in records(Path("reports/latest/predictions/diabetes.csv").read_text())]
 
 
-def test_the_printed_command_rebuilds_the_model(cli, tmp_path):
+@pytest.mark.parametrize(("arguments", "text"), [(SMALL_GRID, "J48 pruned tree"), (["--learner", "SGD"], "Hinge loss")])
+def test_the_printed_command_rebuilds_the_model(cli, tmp_path, arguments, text):
     data = customers(tmp_path / "my data.csv")
-    command = cli("tune", data, *SMALL_GRID).err.partition("rebuilds it with: ")[2].splitlines()[0]
+    command = cli("tune", data, *arguments).err.partition("rebuilds it with: ")[2].splitlines()[0]
     subprocess.run(shlex.split(command), check=True, capture_output=True)
     ours, rebuilt = (
         cli("predict", MODELS / f"my data.{kind}", data, "--probabilities").out for kind in ("model", "rebuilt.model")
     )
     assert ours == rebuilt
-    assert "J48 pruned tree" in (MODELS / "my data.txt").read_text()
+    assert text in (MODELS / "my data.txt").read_text()
 
 
 def test_predict_keeps_identifiers_in_order_and_repeats_the_conversions(cli, tmp_path):
@@ -61,9 +72,12 @@ def test_a_failed_prediction_leaves_the_old_file(cli, tmp_path):
 def test_foreign_classes_and_damaged_files_are_refused(cli, tmp_path):
     data = customers(tmp_path / "a.csv")
     cli("tune", data, "--learner", "J48")
-    whole = (MODELS / "a.model").read_bytes()
+    whole, wrapped = (MODELS / "a.model").read_bytes(), java("weka.core.SerializedObject")
     for content, message in [
-        (serialization.dump(java("java.util.PriorityQueue")()), "could run code"),
+        (serialization.dump(java("java.util.PriorityQueue")()), "the Java class java.util.PriorityQueue, which"),
+        (serialization.dump(wrapped(java("java.util.PriorityQueue")(), False)), "weka.core.SerializedObject"),
+        (serialization.dump(wrapped(java("java.util.PriorityQueue")(), True)), "weka.core.SerializedObject"),
+        (whole.replace(b"weka.classifiers.trees.J48", b"weka.classifiers.trees.NBT"), "not installed"),
         (serialization.dump(java("java.util.ArrayList")()), "no classifier"),
         (whole[: len(whole) // 2], "not a whole Weka model"),
         (whole[:-9], "not a whole Weka model"),
@@ -74,11 +88,11 @@ def test_foreign_classes_and_damaged_files_are_refused(cli, tmp_path):
         assert message in cli("predict", "bad.model", data, code=2).err
 
 
-def test_the_filter_lets_in_every_classifier_that_weka_ships():
-    java("weka.gui.GenericObjectEditor").determineClasses()
+def test_the_filter_lets_in_every_classifier_and_filter_that_weka_ships():
+    filtered = [f"FilteredClassifier -F {name} -W ZeroR" for name in weka_classes("weka.filters.Filter")]
     data, loaded = to_instances(invented(30, classes=2)), 0
-    for name in java("weka.core.PluginManager").getPluginNamesOfTypeList("weka.classifiers.Classifier"):
-        classifier = create(parse(str(name)))
+    for name in [*weka_classes("weka.classifiers.Classifier"), *filtered]:
+        classifier = create(parse(name))
         try:
             classifier.buildClassifier(data)
         except java("java.lang.Exception"):
@@ -88,7 +102,7 @@ def test_the_filter_lets_in_every_classifier_that_weka_ships():
             "b",
         )
         loaded += 1
-    assert loaded > 40
+    assert loaded > 90
 
 
 def test_a_model_saved_by_weka_predicts(cli):
@@ -97,3 +111,22 @@ def test_a_model_saved_by_weka_predicts(cli):
     assert predicted(cli("predict", "plain.model", test)) == weka_predictions(
         "weka.classifiers.trees.J48", "plain.model", test
     )
+
+
+def test_a_model_with_long_labels_loads(cli):
+    data = FAULTS / "results/longlabel.arff"
+    cli("tune", data, "--learner", "J48", "--folds", "3")
+    model = MODELS / "longlabel.model"
+    assert predicted(cli("predict", model, data)) == weka_predictions("weka.classifiers.trees.J48", model, data)
+
+
+def test_a_model_that_weka_saved_with_a_date_loads(cli):
+    data = FAULTS / "results/date.arff"
+    plain_weka("weka.classifiers.trees.J48", "-t", data, "-no-cv", "-d", "m.model")
+    assert predicted(cli("predict", "m.model", data)) == weka_predictions("weka.classifiers.trees.J48", "m.model", data)
+
+
+def test_saving_warns_of_a_model_that_will_be_refused(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEKATUNE_TRUST_CLASSES", "!weka.classifiers.trees.J48")
+    done = cli("tune", customers(tmp_path / "a.csv"), "--learner", "J48")
+    assert "`wekatune predict` will refuse reports/latest/models/a.model" in done.err

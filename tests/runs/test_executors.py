@@ -1,11 +1,15 @@
 """One contract for every executor, and then what is each one's own."""
 
 import asyncio
+import subprocess
+import sys
+import time
 
 import numpy as np
 import pytest
+from distributed import Client
 
-from tests.support import invented, run, split, tuned
+from tests.support import PROGRAM, invented, run, shipped, split, tuned
 from wekatune.bridge.learners import parse
 from wekatune.dataset import Rows
 from wekatune.errors import InputError, OutOfHeapError, WekatuneError
@@ -96,6 +100,36 @@ def test_unfit_workers_are_reported_before_any_work(cluster, tmp_path):
     cluster.client.run(claim_another_version, on_error="ignore")
     with pytest.raises(WekatuneError, match=r"has Weka 3\.8\.0"):
         run(None, scheduler=cluster.client)
+
+
+def test_a_cluster_without_workers_is_given_up(cluster, monkeypatch, caplog):
+    monkeypatch.setattr("wekatune.runs.cluster._WITHOUT_WORKERS_SECONDS", 2)
+    cluster.add_workers(1)
+    with pytest.raises(WekatuneError, match="no workers left"):
+        tuned(compose("l5"), invented(), scheduler=cluster.address, listener=lambda _: cluster.workers[0].kill())
+    assert "waiting 2 s" in caplog.text
+
+
+def test_a_dead_scheduler_gets_one_line(tmp_path):
+    address_file, dask = tmp_path / "scheduler.json", [sys.executable, "-m", "dask"]
+    flags = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", address_file]
+    scheduler = subprocess.Popen([*dask, "scheduler", "--port", "0", *flags], cwd=tmp_path)
+    worker = subprocess.Popen([*dask, "worker", "--nthreads", "1", "--no-nanny", *flags], cwd=tmp_path)
+    try:
+        with Client(scheduler_file=str(address_file), set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=90)
+            command = [*PROGRAM, "tune", shipped("soybean"), shipped("vote"), "--scheduler", client.scheduler.address]
+        process = subprocess.Popen([*command, "--quiet", "--out", tmp_path], stderr=subprocess.PIPE, text=True)
+        while process.poll() is None and sum(file.stat().st_size for file in tmp_path.glob("store.*")) < 100_000:
+            time.sleep(0.1)
+        scheduler.kill()
+        _, log = process.communicate(timeout=90)
+    finally:
+        for each in (scheduler, worker):
+            each.kill()
+            each.wait()
+    assert (process.returncode, log.count("\n")) == (1, 1), log
+    assert "scheduler no longer answers" in log
 
 
 def test_a_malformed_address():

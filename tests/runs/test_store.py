@@ -8,6 +8,7 @@ from tests.support import invented, run, with_values
 from wekatune.bridge.learners import parse
 from wekatune.dataset import Rows
 from wekatune.errors import WekatuneError
+from wekatune.runs.keys import outcome_keys
 from wekatune.runs.store import Store
 from wekatune.runs.task import Outcome, Task
 from wekatune.search.choice import Rules
@@ -69,10 +70,37 @@ def test_a_full_disk_harms_nothing_saved(tmp_path):
         assert store.get(b"lost") is None
 
 
-def test_a_file_that_an_option_names_is_part_of_the_key(tmp_path):
-    rows, costs = Rows.of(invented()), tmp_path / "m.cost"
-    task, keys = Task(parse(f"CostSensitiveClassifier -C {costs}"), rows, rows), set()
+def test_an_outcome_too_large_for_sqlite_is_not_kept_and_stops_nothing(tmp_path):
+    with closing(Store(tmp_path / "store.sqlite")) as store:
+        store._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 10_000)
+        store.put({b"large": Outcome(np.random.default_rng(0).random((9000, 2))), b"small": Outcome(np.eye(2))})
+        assert store.get(b"large") is None
+        assert store.get(b"small").probabilities.shape == (2, 2)
+
+
+def test_somebody_elses_database_is_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "store.sqlite")) as db:
+        db.execute("CREATE TABLE sales (amount)")
+    before = (tmp_path / "store.sqlite").read_bytes()
+    with pytest.raises(WekatuneError, match="did not write"):
+        tasks_run(tmp_path)
+    assert (tmp_path / "store.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "file"),
+    [
+        ("CostSensitiveClassifier -C m.cost", "m.cost"),
+        ("CostSensitiveClassifier -C costs", "costs"),
+        ("CostSensitiveClassifier -N .", "data.cost"),
+        ('Vote -B J48 -B "CostSensitiveClassifier -C m.cost"', "m.cost"),
+        (r'Stacking -B "Vote -B \"CostSensitiveClassifier -C \\\"my costs\\\"\""', "my costs"),
+    ],
+)
+def test_a_file_that_an_option_names_is_part_of_the_key(tmp_path, monkeypatch, text, file):
+    monkeypatch.chdir(tmp_path)
+    rows, keys = Rows.of(invented()), set()
     for content in ("2 2\n0 1\n1 0", "2 2\n0 9\n1 0"):
-        costs.write_text(content)
-        keys.update(task.keys("any"))
+        (tmp_path / file).write_text(content)
+        keys.update(outcome_keys(Task(parse(text), rows, rows), "any"))
     assert len(keys) == 2

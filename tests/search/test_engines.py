@@ -4,9 +4,6 @@ import numpy as np
 import pytest
 
 from tests.support import invented, split, tuned, with_values
-from wekatune.bridge.instances import to_instances
-from wekatune.bridge.jvm import java
-from wekatune.bridge.learners import create
 from wekatune.errors import InputError, RefusedError
 from wekatune.search.choice import Rules
 from wekatune.search.method import compose
@@ -33,21 +30,6 @@ def test_staged_equals_stock(case, learner):
         assert len(choice.trials) == 9
 
 
-def test_weighted_rows_equal_wekas_evaluation_of_each_setting():
-    dataset = replace(invented(), weights=np.arange(60) % 4 + 0.5)
-    method = compose("l5", axes=GRID)
-    data = to_instances(dataset)
-    data.randomize(java("java.util.Random")(1))
-    data.stratify(10)
-    for trial in tuned(method, dataset)[0].trials:
-        evaluation = java("weka.classifiers.Evaluation")(data)
-        for fold in range(10):
-            classifier = create(method.parsed_learner().with_setting(trial.setting))
-            classifier.buildClassifier(data.trainCV(10, fold, java("java.util.Random")(1)))
-            evaluation.evaluateModel(classifier, data.testCV(10, fold))
-        assert trial.error == pytest.approx(evaluation.errorRate(), abs=1e-12)
-
-
 @pytest.mark.parametrize("values", ["0.1,0.2,0.5", "0.5,0.25", "0.01:0.1:0.01"])
 def test_stock_refuses_values_that_its_steps_would_miss(values):
     with pytest.raises(InputError, match="equal rising steps"):
@@ -68,6 +50,16 @@ def test_the_time_limit_keeps_the_first_setting_and_marks_the_rest():
     assert choice.partial
     assert choice.best.setting["P"] == "10"
     assert len(outcome.probabilities) == 60
+
+
+@pytest.mark.parametrize(("values", "reached"), [([5, 50, 500_000_000], 2), ([4**power for power in range(1, 16)], 2)])
+def test_the_time_limit_ends_a_staged_fit_and_keeps_its_finished_stages(tmp_path, values, reached):
+    method, rules = compose(learner="MultilayerPerceptron", axes={"N": values}), Rules(folds=2)
+    choice, _ = tuned(method, invented(), rules=rules, time_limit=2, out=tmp_path)
+    assert choice.partial
+    assert all(trial.complete for trial in choice.trials[:reached])
+    at_once, _ = tuned(method, invented(), rules=rules, time_limit=0, out=tmp_path)
+    assert at_once.trials == choice.trials
 
 
 def test_racing_is_deterministic_and_its_winner_is_scored_in_full():

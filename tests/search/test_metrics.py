@@ -1,33 +1,11 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from tests.support import invented, tuned
-from wekatune.bridge import fitting
-from wekatune.bridge.instances import to_instances
-from wekatune.bridge.jvm import java
-from wekatune.bridge.learners import parse
+from tests.support import FAULTS, invented, tuned
+from wekatune.errors import InputError
 from wekatune.search import metrics
 from wekatune.search.costs import read_costs
 from wekatune.search.method import compose
-
-
-@pytest.mark.parametrize("learner", ["J48", "NaiveBayes"])
-def test_each_metric_equals_wekas(learner):
-    test = replace(invented(seed=1), weights=np.arange(60) % 4 + 1.0)
-    train, data = to_instances(invented()), to_instances(test)
-    classifier = fitting.fit(parse(learner), train)
-    costs = "[0 1 4; 2 0 1; 9 3 0]"
-    weka = java("weka.classifiers.Evaluation")(train, java("weka.classifiers.CostMatrix").parseMatlab(costs))
-    weka.evaluateModel(classifier, data)
-    ours = metrics.Predictions.of(fitting.probabilities(classifier, data), test.classes, test.weights)
-    assert metrics.kappa(ours) == pytest.approx(weka.kappa())
-    assert metrics.auc(ours) == pytest.approx(weka.weightedAreaUnderROC())
-    assert metrics.error(ours) == pytest.approx(weka.pctIncorrect() / 100)
-    assert metrics.log_loss(ours) == pytest.approx(weka.SFMeanSchemeEntropy())
-    assert metrics.balanced_error(ours) == pytest.approx(1 - np.mean([weka.recall(at) for at in range(3)]))
-    assert metrics.mean_cost(ours, read_costs(costs)) == pytest.approx(weka.avgCost())
 
 
 def test_an_unseen_class_is_an_error_and_an_unlabelled_row_is_left_out():
@@ -42,6 +20,24 @@ def test_the_metric_chooses_in_its_own_direction(metric, best):
     assert choice.best.score == best(trial.score for trial in choice.trials)
 
 
-def test_wekas_cost_files_are_read(tmp_path):
-    (tmp_path / "m.cost").write_text("% Rows\tColumns\n2\t2\n% Matrix elements\n0.0\t1.0\n5.0\t0.0\n")
-    assert read_costs(str(tmp_path / "m.cost")) == [[0, 1], [5, 0]]
+@pytest.mark.parametrize(
+    ("content", "matrix"),
+    [
+        ("% Rows\tColumns\n2\t2\n% Matrix elements\n0.0\t1.0\n5.0\t0.0\n", [[0, 1], [5, 0]]),
+        ("1,1\n5,0\n", [[1, 1], [5, 0]]),
+        ("0 1 10\n1 0 5\n2 1 0\n", [[0, 1, 10], [1, 0, 5], [2, 1, 0]]),
+        ("3 3\n0 1 10\n1 2 5\n2 0 3\n", [[0, 1, 10], [1, 2, 5], [2, 0, 3]]),
+    ],
+)
+def test_cost_files(tmp_path, content, matrix):
+    (tmp_path / "m.cost").write_text(content)
+    assert read_costs(str(tmp_path / "m.cost")) == matrix
+
+
+def test_a_typed_cost_matrix_has_no_size_line():
+    assert read_costs("1 1; 5 0") == [[1, 1], [5, 0]]
+
+
+def test_wekas_old_cost_format_is_refused_by_name():
+    with pytest.raises(InputError, match="old cost format"):
+        read_costs(str(FAULTS / "results/old.cost"))

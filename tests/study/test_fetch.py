@@ -1,9 +1,11 @@
 import shutil
 import threading
+from base64 import b64encode
 from collections import Counter
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -71,3 +73,30 @@ def test_a_users_own_file_is_not_overwritten(cli, shared):
     Path("arff/dev/zoo_train.arff").write_text("mine")
     assert "Move it away" in cli("data", "fetch", "--from", shared / "study/mirror", "--only", "zoo", code=1).err
     assert Path("arff/dev/zoo_train.arff").read_text() == "mine"
+
+
+class Proxy(SimpleHTTPRequestHandler):
+    """Serves the mirror for any host, to those who know the password."""
+
+    def do_GET(self):
+        asked_as_proxy = self.path.startswith("http://")
+        if not asked_as_proxy or self.headers["Proxy-Authorization"] != self.server.authorisation:
+            self.send_error(407)
+        else:
+            self.path = urlsplit(self.path).path
+            super().do_GET()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.mark.parametrize(("opening", "password"), [("", None), ("http://me:p%40ss@", b"me:p@ss")])
+def test_a_proxy(cli, shared, monkeypatch, opening, password):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Proxy, directory=shared / "study/mirror")) as proxy:
+        proxy.authorisation = password and f"Basic {b64encode(password).decode()}"
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", f"{opening}127.0.0.1:{proxy.server_port}")
+        assert "1 of 1" in cli("data", "fetch", "--from", f"http://127.0.0.1:{proxy.server_port}", "--only", "zoo").out
+        proxy.shutdown()

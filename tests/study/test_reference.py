@@ -6,25 +6,15 @@ from wekatune.data.splits import find_sources, load
 from wekatune.study.catalogue import recognise
 
 SHIPPED = [
-    "breast-cancer",
-    "diabetes",
-    "glass",
-    "ionosphere",
-    "labor",
-    "soybean",
-    "vote",
-    "car",
-    "cmc",
-    "credit-g",
-    "ecoli",
+    *("breast-cancer", "diabetes", "glass", "ionosphere", "labor", "soybean", "vote"),
+    *("car", "cmc", "credit-g", "ecoli"),
 ]
-QUICK = ["breast-cancer", "glass", "labor", "vote", "ecoli", "zoo", "hepatitis", "haberman", "lymph"]
+REFERENCE = records((ROOT / "tests/study/reference.csv").read_text())
+NOT_SHIPPED = ["zoo", "hepatitis", "haberman", "lymph"]
 
 
-def assert_equals_reference(rows, shared, method):
-    reference = {
-        r["dataset"]: r for r in records((shared / "study/reference.csv").read_text()) if r["method"] == method
-    }
+def assert_equals_reference(rows, method):
+    reference = {row["dataset"]: row for row in REFERENCE if row["method"] == method}
     for row in rows:
         for column, expected in list(reference[row["dataset"]].items())[3:]:
             if expected and not (column == "I" and method == "l5-printed"):  # there I is not tuned
@@ -35,27 +25,28 @@ def assert_equals_reference(rows, shared, method):
 
 
 @pytest.mark.parametrize("method", ["l5", "l5-printed"])
-def test_quick_splits_equal_stock_weka(shared, method):
-    table = wekatune.tune([shared / "study/dev", shared / "study/eval"], only=QUICK, method=method).table
-    assert len(table) == len(QUICK)
-    assert_equals_reference(table.to_dict("records"), shared, method)
-
-
-def test_shipped_splits_equal_stock_weka(shared):
-    table = wekatune.tune([ROOT / "arff/dev", ROOT / "arff/eval"], only=SHIPPED, method="l5-printed").table
-    assert len(table) == len(SHIPPED)
-    assert_equals_reference(table.to_dict("records"), shared, "l5-printed")
+def test_other_splits_equal_stock_weka(shared, method):
+    table = wekatune.tune([shared / "study/dev", shared / "study/eval"], only=NOT_SHIPPED, method=method).table
+    assert len(table) == len(NOT_SHIPPED)
+    assert_equals_reference(table.to_dict("records"), method)
 
 
 @pytest.mark.parametrize("method", ["l5", "l5-printed"])
-def test_the_committed_study_equals_stock_weka_on_all_44(shared, method):
+def test_shipped_splits_equal_stock_weka(method):
+    table = wekatune.tune([ROOT / "arff/dev", ROOT / "arff/eval"], only=SHIPPED, method=method).table
+    assert len(table) == len(SHIPPED)
+    assert_equals_reference(table.to_dict("records"), method)
+
+
+@pytest.mark.parametrize("method", ["l5", "l5-printed"])
+def test_the_committed_study_equals_stock_weka_on_all_44(method):
     rows = [
         row
         for stage in ("tune", "evaluate")
         for row in records((ROOT / f"reports/study/tables/results-{method}-{stage}.csv").read_text())
     ]
     assert len(rows) == 44
-    assert_equals_reference(rows, shared, method)
+    assert_equals_reference(rows, method)
 
 
 def test_every_split_of_the_study_is_recognised_by_content(shared):

@@ -17,6 +17,7 @@ class Declared:
     kind: Kind
     labels: tuple[str, ...]
     """A nominal attribute's labels, or the texts that a string attribute's values point to."""
+    weight: float
 
 
 def declarations(data: Java) -> list[Declared]:
@@ -25,7 +26,7 @@ def declarations(data: Java) -> list[Declared]:
         attribute = data.attribute(position)
         kind = _KINDS[attribute.type()]
         labels = instances.labels(attribute) if kind in ("nominal", "string") else ()
-        found.append(Declared(str(attribute.name()), kind, labels))
+        found.append(Declared(str(attribute.name()), kind, labels, float(attribute.weight())))
     return found
 
 

@@ -1,55 +1,66 @@
 """Fits Weka classifiers, whole or a round at a time, and asks them for predictions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
+import jpype
 import numpy as np
 
+from wekatune.bridge.handles import as_function, method
+from wekatune.bridge.instances import weights
 from wekatune.bridge.jvm import Java, java
 from wekatune.bridge.learners import create, parse
+from wekatune.bridge.stateless import is_stateless
 from wekatune.dataset import Floats
 from wekatune.learner import Learner
 
 VOTE = "weka.classifiers.meta.Vote"
+FILTERED = "weka.classifiers.meta.FilteredClassifier"
 PARAMETER_SELECTION = "weka.classifiers.meta.CVParameterSelection"
+BOOSTERS = ("weka.classifiers.meta.AdaBoostM1", "weka.classifiers.meta.LogitBoost")
 _NETWORK = "weka.classifiers.functions.MultilayerPerceptron"
-_BOOSTERS = ("weka.classifiers.meta.AdaBoostM1", "weka.classifiers.meta.LogitBoost")
-_FILTERED = "weka.classifiers.meta.FilteredClassifier"
 
 
 def rounds_option(learner: Learner) -> str | None:
-    """The option that counts rounds, for learners whose first k rounds do not depend on that count."""
-    if learner.name in _BOOSTERS:
-        return "I"
+    """The option that counts rounds, for learners whose one fit can be scored after each of several counts."""
+    if learner.name in BOOSTERS:
+        return "I" if learner.base and is_stateless(learner.base) else None
     # With a validation set, the network goes back to its best epoch when it finishes.
     if learner.name == _NETWORK and learner.option("V") in (False, "0"):
         return "N"
-    if learner.name == _FILTERED and learner.base and (inner := rounds_option(learner.base)):
-        return f"base.{inner}"
+    if learner.name == FILTERED and learner.base and (inner := rounds_option(learner.base)):
+        return f"base.{inner}" if is_stateless(learner) else None
     return None
 
 
 def fit(learner: Learner, train: Java) -> Java:
-    if learner.name == VOTE and {flag for flag, _ in learner.options} == {"B"}:
-        return _fit_vote(learner, train)
-    classifier = create(learner)
+    classifier = _vote_of_shared_members(learner, train) or create(learner)
     classifier.buildClassifier(train)
     return classifier
 
 
-def _fit_vote(learner: Learner, train: Java) -> Java:
+def _vote_of_shared_members(learner: Learner, train: Java) -> Java | None:
     """Vote has no weights, so a member is listed several times. Weka would fit each copy anew."""
-    members = [str(member) for _, member in learner.options]
+    members = [str(member) for flag, member in learner.options if flag == "B"]
+    if learner.name != VOTE or not len(set(members)) < len(members) == len(learner.options):
+        return None
+    if not is_stateless(learner) or (weights(train) != 1).any():  # then Weka may resample for a member
+        return None
     fitted = {member: fit(parse(member), java("weka.core.Instances")(train)) for member in set(members)}
     vote = java(VOTE)()
     vote.setClassifiers([])
     for member in members:
         vote.addPreBuiltClassifier(fitted[member])
-    vote.buildClassifier(train)
     return vote
 
 
-def fit_in_stages(learner: Learner, stages: Sequence[int], train: Java) -> Iterator[Java]:
-    """Yield the classifier as it would be if fitted with each of these rising counts of rounds."""
+def fit_in_stages(
+    learner: Learner, stages: Sequence[int], train: Java, out_of_time: Callable[[], bool]
+) -> Iterator[Java]:
+    """Yield the classifier as it would be if fitted with each of these rising counts of rounds.
+
+    The first count is always reached. After that, it ends with the round in which time runs out.
+    """
     option = rounds_option(learner)
     assert option is not None
     classifier = create(learner.with_setting({option: str(stages[-1])}))
@@ -57,6 +68,8 @@ def fit_in_stages(learner: Learner, stages: Sequence[int], train: Java) -> Itera
     rounds, running = 0, True
     for stage in stages:
         while running and rounds < stage:
+            if stage > stages[0] and out_of_time():
+                return
             running = classifier.next()
             rounds += 1
         if stage == stages[-1]:
@@ -69,12 +82,21 @@ def fit_in_stages(learner: Learner, stages: Sequence[int], train: Java) -> Itera
 
 
 def probabilities(classifier: Java, test: Java) -> Floats:
-    """One row of class probabilities for each test row."""
+    """One row of class probabilities for each test row, asked for in the way that Weka's Evaluation asks."""
     if test.isEmpty():
         return np.empty((0, test.numClasses()))
-    if isinstance(classifier, java("weka.core.BatchPredictor")):
+    if isinstance(classifier, java("weka.core.BatchPredictor")) and classifier.implementsMoreEfficientBatchPrediction():
         return np.array(classifier.distributionsForInstances(test), dtype=np.float64)
-    return np.array([classifier.distributionForInstance(row) for row in test], dtype=np.float64)
+    row_by_row = test.stream().flatMapToDouble(as_function(_distribution().bindTo(classifier)))
+    return np.array(row_by_row.toArray(), dtype=np.float64).reshape(len(test), -1)
+
+
+@cache
+def _distribution() -> Java:
+    """Takes a classifier and a row, and gives a stream of probabilities."""
+    predict = method("weka.classifiers.Classifier", "distributionForInstance", java("weka.core.Instance").class_)
+    as_stream = method("java.util.Arrays", "stream", jpype.JDouble[:].class_)
+    return java("java.lang.invoke.MethodHandles").filterReturnValue(predict, as_stream)
 
 
 def selection(classifier: Java) -> tuple[list[str], float]:

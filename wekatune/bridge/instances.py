@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 import jpype
 import numpy as np
 
+from wekatune.bridge.handles import as_function, method
 from wekatune.bridge.jvm import Java, java
 from wekatune.dataset import Attribute, Dataset, Floats
 
@@ -29,7 +30,9 @@ def header(attributes: tuple[Attribute, ...], class_index: int) -> Java:
     declared = java("java.util.ArrayList")()
     for attribute in attributes:
         labels = [] if attribute.labels is None else [java("java.util.ArrayList")(list(attribute.labels))]
-        declared.add(java("weka.core.Attribute")(attribute.name, *labels))
+        made = java("weka.core.Attribute")(attribute.name, *labels)
+        made.setWeight(attribute.weight)
+        declared.add(made)
     instances = java("weka.core.Instances")("data", declared, 0)
     instances.setClassIndex(class_index)
     return instances
@@ -47,24 +50,15 @@ def labels(attribute: Java) -> tuple[str, ...]:
     return tuple(str(attribute.value(index)) for index in range(attribute.numValues()))
 
 
-# Method handles give Java's streams a function that runs in Java, with no class of ours to compile.
-
-
 @cache
 def _row_maker(sparse: bool) -> Java:
     row = java("weka.core.SparseInstance" if sparse else "weka.core.DenseInstance")
     handles = java("java.lang.invoke.MethodHandles")
     constructor = row.class_.getConstructor(jpype.JDouble.class_, jpype.JDouble[:].class_)
     handle = handles.publicLookup().unreflectConstructor(constructor)
-    return _as("Function", handles.insertArguments(handle, 0, java("java.lang.Double")(1.0)))
+    return as_function(handles.insertArguments(handle, 0, java("java.lang.Double")(1.0)))
 
 
 @cache
 def _weight_getter() -> Java:
-    method = java("weka.core.Instance").class_.getMethod("weight")
-    return _as("ToDoubleFunction", java("java.lang.invoke.MethodHandles").publicLookup().unreflect(method))
-
-
-def _as(interface: str, handle: Java) -> Java:
-    wanted = java(f"java.util.function.{interface}").class_
-    return java("java.lang.invoke.MethodHandleProxies").asInterfaceInstance(wanted, handle)
+    return as_function(method("weka.core.Instance", "weight"), "ToDoubleFunction")

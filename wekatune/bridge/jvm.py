@@ -24,6 +24,7 @@ INSTALL_JAVA = (
     "`conda install -c conda-forge openjdk`, or point JAVA_HOME at one."
 )
 MEMORY_VARIABLE = "WEKATUNE_MEMORY"
+WEKA_FLAGS = ("--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true")
 _SMALLEST_HEAP_MB = 32
 
 _log = logging.getLogger(__name__)
@@ -91,7 +92,7 @@ def _flags() -> list[str]:
         "-XX:+UseParallelGC",
         "-Xlog:disable",
         "-Xrs",  # signals belong to Python
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        *WEKA_FLAGS,
         "-Djava.awt.headless=true",
         "-Duser.timezone=UTC",
         "-Duser.language=en",
@@ -106,23 +107,34 @@ def start() -> None:
             "This process was forked after Java started, and Java does not survive a fork. "
             'Start workers with multiprocessing.get_context("spawn"), or use joblib\'s default backend.'
         )
-    if _ready:
+    if _ready and jpype.isJVMStarted():
         return
     with _starting:
-        if _ready:
-            return
-        if jpype.isJVMStarted():
-            _adopt()
-        else:
+        if not jpype.isJVMStarted():
             _launch()
-        jpype.JClass("weka.core.WekaPackageManager").loadPackages(False, False, False)
-        _ready = True
+        elif not _ready:
+            _adopt()
+        if not _ready:
+            _load_packages()
+            _ready = True
+
+
+def _load_packages() -> None:
+    """Left to itself, Weka would first ask its package repository for news."""
+    manager = jpype.JClass("weka.core.WekaPackageManager")
+    was_offline, manager.m_offline = manager.m_offline, True
+    manager.loadPackages(False, False, False)
+    manager.m_offline = was_offline
 
 
 def _launch() -> None:
     try:
         jpype.startJVM(_library(), *_flags(), classpath=[str(jar) for jar in jars()], interrupt=False)
     except (OSError, RuntimeError) as error:
+        if "cannot be restarted" in str(error):
+            raise WekatuneError(
+                "Java was stopped, and cannot start twice in a process. Restart Python, and call jvm.stop() last."
+            ) from error
         raise WekatuneError(f"Java did not start ({error}). {INSTALL_JAVA}") from error
     if threading.current_thread() is not threading.main_thread():
         jpype.JClass("java.lang.Thread").detach()  # it returns as a daemon, which the exit does not wait for
@@ -151,6 +163,12 @@ def _class(name: str) -> Java:
     return jpype.JClass(name)
 
 
+def detach_thread() -> None:
+    """Let Java forget the calling thread, which is about to end."""
+    if jpype.isJVMStarted():
+        _class("java.lang.Thread").detach()
+
+
 def weka_version() -> str:
     return str(java("weka.core.Version").VERSION).strip()
 
@@ -162,18 +180,29 @@ def java_version() -> str:
 @contextmanager
 def translated() -> Iterator[None]:
     """Let no Java exception past: a full heap is an `OutOfHeapError`, all else a `RefusedError`."""
-    start()
+    full_heap = java("java.lang.OutOfMemoryError")
+    megabytes = _heap_megabytes()  # now, since a full heap allows few calls
     try:
         yield
-    except java("java.lang.OutOfMemoryError"):
-        megabytes = int(java("java.lang.Runtime").getRuntime().maxMemory()) >> 20
+    except full_heap:
         raise OutOfHeapError(
             f"Java's heap of {megabytes} MB is too small for this data. "
             f"Give it more, such as --memory {megabytes // 512 + 1}g."
         ) from None
     except jpype.JException as error:
-        cause = " ".join(str(error.getMessage() or error.getClass().getSimpleName()).split())
-        if isinstance(error, java("java.lang.NumberFormatException")):
-            cause = f"an option needs another kind of number ({cause})"
         _log.debug("%s", error.stacktrace())
-        raise RefusedError(cause) from None
+        raise RefusedError(_cause(error)) from None
+
+
+@cache
+def _heap_megabytes() -> int:
+    return int(java("java.lang.Runtime").getRuntime().maxMemory()) >> 20
+
+
+def _cause(error: Java) -> str:
+    if isinstance(error, java("java.lang.reflect.UndeclaredThrowableException")):  # thrown inside a stream
+        error = error.getCause()
+    cause = " ".join(str(error.getMessage() or error.getClass().getSimpleName()).split())
+    if isinstance(error, java("java.lang.NumberFormatException")):
+        return f"an option needs another kind of number ({cause})"
+    return cause

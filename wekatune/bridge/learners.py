@@ -9,7 +9,7 @@ from wekatune.bridge.instances import to_instances
 from wekatune.bridge.jvm import Java, java, translated
 from wekatune.dataset import Dataset
 from wekatune.errors import InputError, RefusedError, near_match
-from wekatune.learner import Learner, Value, split_words
+from wekatune.learner import Learner, Value, all_words, join_words, split_words
 
 _CLASSIFIER = "weka.classifiers.Classifier"
 _UNMARKED = ("-batch-size", "-num-decimal-places")  # they take a value that their synopsis omits
@@ -42,8 +42,9 @@ def _parse(words: list[str]) -> Learner:
     rest = iter(words[1:])
     for word in rest:
         if word == "--":
-            inner = list(rest)
-            return Learner(name, tuple(chosen), _parse(base + inner) if base else None, () if base else (word, *inner))
+            if base:
+                return Learner(name, tuple(chosen), _parse([*base, *rest]))
+            return Learner(name, tuple(chosen), tail=(word, *map(disambiguated, rest)))
         if not word.startswith("-"):
             raise InputError(f"{words[0]}: {word} is no option. Options start with a dash, as in -C 0.25.")
         option = find_option(name, word[1:])
@@ -53,8 +54,36 @@ def _parse(words: list[str]) -> Learner:
         if option.flag == "W" and base:
             base = split_words(str(value))
         else:
-            chosen.append((option.flag, value))
+            chosen.append((option.flag, disambiguated(value) if isinstance(value, str) else value))
     return Learner(name, tuple(chosen), _parse(base) if base else None)
+
+
+@cache
+def disambiguated(argument: str) -> str:
+    """An option's argument, with full names for the classes that Weka could not tell from longer names.
+
+    Weka takes `PolyKernel` for the end of `NormalizedPolyKernel` too, and gives up. The exact name wins here.
+    """
+    words = split_words(argument)
+    if words != [argument]:
+        mended = [disambiguated(word) for word in words]
+        return argument if mended == words else join_words(mended)
+    if not re.fullmatch(r"([a-z]\w*\.)*[A-Z]\w+", argument):
+        return argument
+    with translated():
+        matches = [str(match) for match in java("weka.core.ClassDiscovery").find(argument)]
+    exact = [match for match in matches if match.endswith(f".{argument}")]
+    return exact[0] if len(exact) == 1 < len(matches) else argument
+
+
+@cache
+def classes(learner: Learner) -> frozenset[str]:
+    """The full name of every class that the learner is put together from, its defaults included."""
+    with translated():
+        classifier = create(learner)
+        words = classifier.getOptions() if isinstance(classifier, java("weka.core.OptionHandler")) else []
+    named = (word for word in all_words(map(str, words)) if re.fullmatch(r"([a-z]\w*\.)+[A-Z]\w*", word))
+    return frozenset([learner.name, *named])
 
 
 @cache

@@ -4,20 +4,22 @@ from typing import Annotated
 import typer
 
 from wekatune.cli import flags, printing
-from wekatune.cli.groups import flattened
+from wekatune.cli.groups import Command, flattened
 from wekatune.cli.printing import log
 from wekatune.cli.profile import CORRUPTION_NAMES
-from wekatune.errors import InputError, WekatuneError
+from wekatune.errors import InputError, WekatuneError, no_effect
 
 app = typer.Typer(help="Fetch, split, describe and corrupt datasets.", no_args_is_help=True)
+_SUITES = Path("arff")
+_STUDY_SEED = 42
 
 
-@app.command()
+@app.command(cls=Command)
 @flattened
 def fetch(
     messages: flags.Messages,
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The same as --out.")] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that gets dev/ and eval/.")] = Path("arff"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that gets dev/ and eval/.")] = _SUITES,
     base: Annotated[
         str | None, typer.Option("--from", metavar="URL|DIR", help="A mirror of the public sources.")
     ] = None,
@@ -26,6 +28,8 @@ def fetch(
     """Complete the study's two suites, with checksums verified and evaluation labels restored."""
     from wekatune.study.fetch import PUBLIC_BASE, fetch
 
+    if folder and out != _SUITES:
+        no_effect("--out", f"the folder is {folder}")
     failed = ready = 0
     for name, status in fetch(folder or out, base or PUBLIC_BASE, flags.listed(only)):
         if isinstance(status, WekatuneError):
@@ -38,7 +42,7 @@ def fetch(
     raise typer.Exit(1 if failed else 0)
 
 
-@app.command()
+@app.command(cls=Command)
 @flattened
 def split(
     file: flags.File,
@@ -48,12 +52,14 @@ def split(
         Path, typer.Option(metavar="DIR", help="The folder for NAME_train.arff and NAME_test.arff.")
     ] = Path(),
     shuffle: Annotated[bool, typer.Option(help="Shuffle first, as for the study's evaluation suite.")] = True,
-    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The shuffle's seed.")] = 42,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The shuffle's seed.")] = _STUDY_SEED,
 ) -> None:
     """Split a table by the study's recipe: the first 33% of the rows are the test part."""
     from wekatune.data import arff
     from wekatune.data.splits import load, split_by_recipe
 
+    if seed != _STUDY_SEED and not shuffle:
+        no_effect("--seed", "--no-shuffle keeps the order")
     loaded = load(reading.source(file))
     targets = [_unused(out / f"{loaded.name}_{part}.arff") for part in ("train", "test")]
     for target, part in zip(targets, split_by_recipe(loaded.joined(), seed if shuffle else None), strict=True):
@@ -63,7 +69,7 @@ def split(
         log.info("The class is not the last column, so these files need --class too.")
 
 
-@app.command()
+@app.command(cls=Command)
 @flattened
 def show(paths: flags.Paths, output: flags.Output, reading: flags.Reading, only: flags.Only = None) -> None:
     """Print sizes, kinds of attribute, classes and missing values."""
@@ -81,7 +87,7 @@ def show(paths: flags.Paths, output: flags.Output, reading: flags.Reading, only:
     printing.exit_on(failures)
 
 
-@app.command()
+@app.command(cls=Command)
 @flattened
 def corrupt(
     file: flags.File,

@@ -1,6 +1,5 @@
 """The flags that commands share. Heavy modules are imported late, so that --help is instant."""
 
-import re
 import shlex
 import sys
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wekatune.cli.printing import Format, configure_logging
-from wekatune.errors import InputError
+from wekatune.errors import InputError, no_effect
 
 if TYPE_CHECKING:
     from wekatune.data.splits import Source
@@ -48,7 +47,8 @@ LearnerText = Annotated[
 GridAxes = Annotated[
     list[str] | None,
     search(
-        "Values to try: P=10:100:10, base.C=0.1,0.25, Q=on,off. Repeatable.",
+        # The empty style keeps Rich from reading :100: as an emoji.
+        "Values to try: P=10:[none]100[/]:10, base.C=0.1,0.25, Q=on,off. Repeatable.",
         "--grid",
         metavar="OPTION=VALUES",
     ),
@@ -70,15 +70,6 @@ def listed(entries: list[str] | None) -> list[str]:
 
 def typed_command() -> str:
     return shlex.join(["wekatune", *sys.argv[1:]]).encode(errors="replace").decode()
-
-
-def seconds(text: str | None, flag: str) -> float | None:
-    if text is None:
-        return None
-    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(s|m|min|h|)", text.strip().lower())
-    if not match or not float(match[1]):
-        raise InputError(f"{flag} {text}: give a time above zero, such as 90, 90s, 10m or 2h.")
-    return float(match[1]) * {"m": 60, "min": 60, "h": 3600}.get(match[2], 1)
 
 
 def set_memory(size: str | None) -> None:
@@ -136,12 +127,13 @@ class Work:
         set_memory(self.memory)
 
     @contextmanager
-    def resources(self, *, time_limit: float | None = None, task_cap: float | None = None) -> Iterator["Resources"]:
+    def resources(self, *, time_limit: str | None = None, task_cap: str | None = None) -> Iterator["Resources"]:
         from wekatune.cli.progress import shown_progress
-        from wekatune.runs.resources import Resources
+        from wekatune.runs.resources import Resources, seconds
 
+        limits = seconds(time_limit, "--time-limit"), seconds(task_cap, "--task-cap")
         with shown_progress() as listener:
-            yield Resources(self.out, self.jobs, self.scheduler, self.fresh, time_limit, task_cap, listener)
+            yield Resources(self.out, self.jobs, self.scheduler, self.fresh, *limits, listener)
 
 
 @dataclass
@@ -151,6 +143,8 @@ class Messages:
 
     def __post_init__(self) -> None:
         configure_logging(quiet=self.quiet, debug=self.debug)
+        if self.quiet and self.debug:
+            no_effect("--quiet", "--debug shows everything")
 
 
 @dataclass

@@ -1,8 +1,10 @@
 """Results to standard output; everything else to standard error."""
 
 import logging
+import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,6 +39,7 @@ class _ToStandardError(logging.Handler):
 def configure_logging(*, quiet: bool, debug: bool) -> None:
     log.handlers, log.propagate = [_ToStandardError()], False
     log.setLevel(logging.DEBUG if debug else logging.ERROR if quiet else logging.INFO)
+    logging.getLogger("distributed.client").disabled = not debug  # Dask sets this one's level as it loads
     if not debug:
         for library in ("asyncio", "distributed", "matplotlib", "urllib3"):
             logging.getLogger(library).setLevel(logging.CRITICAL)
@@ -46,14 +49,24 @@ def show(style: Format, records: "Sequence[Record]", blocks: "Callable[[], Seque
     """Programs get the records, and people the blocks."""
     from wekatune.report import formats
 
-    if style is Format.csv:
-        sys.stdout.write(formats.records_as_csv(records))
-    elif style is Format.json:
-        sys.stdout.write(formats.records_as_json(records))
-    else:
-        render = {Format.markdown: formats.as_markdown, Format.latex: formats.as_latex}.get(style, formats.as_text)
-        print("\n\n".join(filter(None, map(render, blocks()))))
-    sys.stdout.flush()
+    with while_read():
+        if style is Format.csv:
+            sys.stdout.write(formats.records_as_csv(records))
+        elif style is Format.json:
+            sys.stdout.write(formats.records_as_json(records))
+        else:
+            render = {Format.markdown: formats.as_markdown, Format.latex: formats.as_latex}.get(style, formats.as_text)
+            print("\n\n".join(filter(None, map(render, blocks()))))
+
+
+@contextmanager
+def while_read() -> Iterator[None]:
+    """For printing. A reader that has seen enough, as `head` does, ends the printing and is no failure."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def write_page(out: Path) -> None:

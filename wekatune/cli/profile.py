@@ -47,7 +47,7 @@ def profile(
     )
     corruptions = [find_corruption(name) for name in names]
     sources, methods = reading.sources(paths, only), _methods(learners, learner or [], method or [])
-    with work.resources(task_cap=flags.seconds(task_cap, "--task-cap")) as resources:
+    with work.resources(task_cap=task_cap) as resources:
         profiles, failures = run_profiles(
             sources, methods, corruptions, Rules(folds, seed), resources, flags.typed_command()
         )
@@ -65,10 +65,10 @@ def profile(
 
 def _methods(named_set: str | None, learners: list[str], methods: list[str]) -> list["Method"]:
     from wekatune.resilience.learner_sets import LEARNER_SETS
-    from wekatune.search.method import load_method, method_for
+    from wekatune.search.method import load_method, method_for, with_distinct_names
 
     if named_set is not None and named_set not in LEARNER_SETS:
         raise InputError(f"--learners {named_set}: no such set. {near_match(named_set, LEARNER_SETS)}")
     from_set = LEARNER_SETS[named_set or "default"] if named_set or not (learners or methods) else ()
     chosen = [*map(method_for, (*from_set, *learners)), *map(load_method, methods)]
-    return list({each.name: each for each in chosen}.values())
+    return with_distinct_names([each for at, each in enumerate(chosen) if each not in chosen[:at]])

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from wekatune.cli import flags
+from wekatune.errors import no_effect
 
 
 def report(
@@ -14,4 +15,6 @@ def report(
     """Turn an output folder into one page, with its tables and charts. Fits nothing."""
     from wekatune.report.page import write_report
 
+    if folder and out != flags.DEFAULT_OUT:
+        no_effect("--out", f"the folder is {folder}")
     print(write_report(folder or out))

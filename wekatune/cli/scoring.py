@@ -72,6 +72,7 @@ class Searching:
             race=self.race,
             outer_folds=self.outer_folds,
             reshuffle=self.reshuffle,
+            time_limit=self.time_limit,
         )
 
 
@@ -84,11 +85,10 @@ def run_and_print(
     output: flags.Output,
 ) -> None:
     from wekatune.report.records import result_records
-    from wekatune.study.artefacts import model_path, weka_command
     from wekatune.study.suite import run_suite
 
-    with work.resources(time_limit=flags.seconds(searching.time_limit, "--time-limit")) as resources:
-        run, scored = run_suite(stage, sources, plan, resources, flags.typed_command())
+    with work.resources(time_limit=searching.time_limit) as resources:
+        run, scored, saved = run_suite(stage, sources, plan, resources, flags.typed_command())
     if scored:
         show(output.format, result_records(run), lambda: _blocks(run, work.out))
         if scored[1:]:
@@ -96,8 +96,8 @@ def run_and_print(
         else:
             [result] = run.results
             fitted = "the training part" if result.estimate == "test part" else "all rows"
-            log.info("Model, refitted on %s: %s", fitted, model_path(work.out, result.dataset))
-            log.info("Weka rebuilds it with: %s", weka_command(work.out, scored[0]))
+            log.info("Model, refitted on %s: %s", fitted, saved[result.dataset].path)
+            log.info("Weka rebuilds it with: %s", saved[result.dataset].weka_command)
         write_page(work.out)
     exit_on(run.failures)
 

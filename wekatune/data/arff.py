@@ -38,7 +38,9 @@ def read_chunks(path: Path, lines: Iterator[str]) -> Iterator[Table]:
         if not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError(f"{path}: a row's weight is negative or no number. Use weights of 0 or more.")
         skipped += len(rows)
-        columns = [Column(a.name, cells, a.kind, a.labels) for a, cells in zip(declared, values, strict=True)]
+        columns = [
+            Column(a.name, cells, a.kind, a.labels, weight=a.weight) for a, cells in zip(declared, values, strict=True)
+        ]
         yield Table(str(path), columns, weights, sparse=any(row.lstrip()[:1] == "{" for row in rows))
 
 
@@ -86,25 +88,30 @@ def _explain(cause: str, token: str, row: str, attributes: list[arff.Declared]) 
 
 
 def write(path: Path, dataset: Dataset, relation: str) -> None:
+    with replacing(path) as file:
+        file.writelines(line.encode() for line in as_lines(dataset, relation))
+
+
+def as_lines(dataset: Dataset, relation: str) -> Iterator[str]:
     """Weka's writer rounds to six decimals and liac-arff's drops row weights, so neither will do."""
     labels = [each.labels and [_quoted(label) for label in each.labels] for each in dataset.attributes]
     header = [f"@relation {_quoted(relation)}", ""]
     for attribute, names in zip(dataset.attributes, labels, strict=True):
         kind = "numeric" if names is None else "{" + ",".join(names) + "}"
-        header.append(f"@attribute {_quoted(attribute.name)} {kind}")
-    with replacing(path) as file:
-        file.write("\n".join([*header, "", "@data", ""]).encode())
-        for row, weight in zip(dataset.values, dataset.weights, strict=True):
-            values = row.tolist()
-            cells = [
-                "?" if value != value else names[int(value)] if names else number_text(value).replace("inf", "Infinity")
-                for value, names in zip(values, labels, strict=True)
-            ]
-            if dataset.sparse:
-                line = "{" + ",".join(f"{at} {cell}" for at, cell in enumerate(cells) if values[at] != 0) + "}"
-            else:
-                line = ",".join(cells)
-            file.write((line + ("\n" if weight == 1 else f",{{{number_text(weight)}}}\n")).encode())
+        weighing = "" if attribute.weight == 1 else f" {{{number_text(attribute.weight)}}}"
+        header.append(f"@attribute {_quoted(attribute.name)} {kind}{weighing}")
+    yield "\n".join([*header, "", "@data", ""])
+    for row, weight in zip(dataset.values, dataset.weights, strict=True):
+        values = row.tolist()
+        cells = [
+            "?" if value != value else names[int(value)] if names else number_text(value).replace("inf", "Infinity")
+            for value, names in zip(values, labels, strict=True)
+        ]
+        if dataset.sparse:
+            line = "{" + ",".join(f"{at} {cell}" for at, cell in enumerate(cells) if values[at] != 0) + "}"
+        else:
+            line = ",".join(cells)
+        yield line + ("\n" if weight == 1 else f",{{{number_text(weight)}}}\n")
 
 
 def _quoted(text: str) -> str:

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def infer_schema(table: Table, roles: Roles | None = None) -> Schema:
         if told.get(column) != "--ignore":
             decision = class_field if column is target else _decide(table, column, told.get(column))
             if isinstance(decision, Field):
-                fields.append(decision)
+                fields.append(replace(decision, weight=column.weight))
             else:
                 left_out[decision].append(column.name)
     for reason, names in left_out.items():
@@ -64,7 +64,7 @@ def infer_schema(table: Table, roles: Roles | None = None) -> Schema:
             "--numeric, or pass --separator if the cells were not told apart."
         )
     decimal = "," if any(column.decimal == "," for column in table.columns) else None
-    return Schema(tuple(fields), fields.index(class_field), table.sparse, decimal)
+    return Schema(tuple(fields), [each.name for each in fields].index(target.name), table.sparse, decimal)
 
 
 def _warn_of_doubtful_labels(table: Table, field: Field) -> None:

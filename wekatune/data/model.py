@@ -1,5 +1,6 @@
 """Model files: Weka's own layout, followed by the conversions that the training table needed."""
 
+import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ import msgspec
 from wekatune.bridge import arff, fitting, serialization
 from wekatune.bridge.instances import to_instances
 from wekatune.bridge.jvm import translated
+from wekatune.bridge.packages import package_with
 from wekatune.data.reading import check_file
 from wekatune.data.schema import Field, Schema
 from wekatune.data.text import open_bytes
@@ -18,6 +20,7 @@ from wekatune.files import parse_document
 
 VERSION = 1
 TRUST_VARIABLE = "WEKATUNE_TRUST_CLASSES"
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,17 +33,29 @@ def model_file(fitted: bytes, schema: Schema) -> bytes:
     return serialization.with_note(fitted, msgspec.json.encode(_Note(VERSION, schema)).decode())
 
 
+def warn_if_unloadable(content: bytes, path: Path) -> None:
+    try:
+        Model(content, path)
+    except InputError as refusal:
+        _log.warning("`wekatune predict` will refuse %s", refusal)
+
+
 class Model:
     def __init__(self, content: bytes, source: object = "the model", *, trusted: bool = False) -> None:
         """`trusted` is for bytes that this program made, and lifts the limit on Java classes."""
         try:
             self._loaded = serialization.load(content, "*" if trusted else os.environ.get(TRUST_VARIABLE, ""))
+        except serialization.BarredClassError as barred:
+            raise InputError(
+                f"{source}: it holds the Java class {barred}, which Weka's own models do not need, and loading it "
+                f"could run code. If you trust the file, set {TRUST_VARIABLE}='{barred}'."
+            ) from barred
+        except serialization.MissingClassError as missing:
+            package = f"the Weka package {name}" if (name := package_with(str(missing))) else "a Weka package"
+            raise InputError(
+                f"{source}: it needs {missing}, from {package} that is not installed. Install that package."
+            ) from missing
         except RefusedError as error:
-            if "REJECTED" in str(error):
-                raise InputError(
-                    f"{source}: it holds a Java class that Weka's models do not need, and loading it could run "
-                    f"code. If you trust the file, name the class or package in {TRUST_VARIABLE}."
-                ) from error
             raise InputError(
                 f"{source}: not a whole Weka model ({error}). Give a .model file from `wekatune tune`."
             ) from error
@@ -60,7 +75,7 @@ class Model:
         for each in arff.declarations(header):
             if each.kind == "string" or each.kind == "relational":
                 raise InputError(f"{source}: its attribute {each.name} is {each.kind}. Apply this model in Weka.")
-            fields.append(Field(each.name, each.kind, each.labels))
+            fields.append(Field(each.name, each.kind, each.labels, weight=each.weight))
         if header.classIndex() < 0 or fields[header.classIndex()].kind != "nominal":
             raise InputError(f"{source}: it does not predict a category. Apply this model in Weka.")
         return Schema(tuple(fields), int(header.classIndex()))

@@ -7,7 +7,7 @@ from pathlib import Path
 from wekatune.data import arff, delimited, records, text, workbook
 from wekatune.data.cells import with_decimal_marks
 from wekatune.data.table import Dialect, Table, concatenate
-from wekatune.errors import InputError
+from wekatune.errors import InputError, no_effect
 
 SUFFIXES = (".arff", ".csv", ".tsv", ".xlsx", ".arff.gz", ".csv.gz", ".tsv.gz")
 
@@ -52,6 +52,7 @@ def _reader(path: Path, dialect: Dialect) -> Iterator[Table]:
     if signature == b"\xd0\xcf\x11\xe0":
         raise InputError(f"{path}: an old or encrypted Excel file. Save it as a plain xlsx or as CSV.")
     if signature == b"PK\x03\x04":
+        _warn_of_unused(dialect, ["encoding", "separator"], f"{path} is a workbook")
         return records.to_tables(str(path), workbook.read_records(path, dialect), dialect.header_line)
     lines = text.lines(path, dialect.encoding)
     start = []
@@ -62,8 +63,16 @@ def _reader(path: Path, dialect: Dialect) -> Iterator[Table]:
     lines = chain(start, lines)
     first = start[-1].lstrip().lower() if start else ""
     if first.startswith(("@relation", "@attribute")) or (first and ".arff" in path.name.lower()):
+        _warn_of_unused(dialect, ["separator", "decimal", "header_line", "sheet"], f"{path} is ARFF")
         return arff.read_chunks(path, lines)
     if first.startswith(("<!doctype", "<html", "<?xml", '{"', "[{", "%pdf")):
         raise InputError(f"{path}: a web page, XML or JSON, not a table. Save the table as CSV, ARFF or xlsx.")
+    _warn_of_unused(dialect, ["sheet"], f"{path} is no workbook")
     rows = delimited.read_records(path, lines, dialect.separator)
     return records.to_tables(str(path), rows, dialect.header_line)
+
+
+def _warn_of_unused(dialect: Dialect, answers: list[str], reason: str) -> None:
+    for answer in answers:
+        if getattr(dialect, answer) is not None:
+            no_effect(f"--{answer.replace('_', '-')}", reason)

@@ -22,6 +22,7 @@ class Field:
     kind: Literal["numeric", "nominal", "date"]
     labels: tuple[str, ...] = ()
     date_pattern: str = cells.ISO
+    weight: float = 1.0
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Schema:
                     tally.add(where, column, strays)
         if unreadable is None:
             tally.report(table.source)
-        attributes = tuple(Attribute(f.name, f.labels if f.kind == "nominal" else None) for f in self.fields)
+        attributes = tuple(Attribute(f.name, f.labels if f.kind == "nominal" else None, f.weight) for f in self.fields)
         return Dataset(attributes, values, table.weights, self.class_index, self.sparse)
 
     def actual_classes(self, table: Table) -> tuple[Floats, tuple[str, ...]]:

@@ -42,6 +42,7 @@ class Column:
     declared: Kind | None = None
     labels: tuple[str, ...] = ()
     decimal: str = "."
+    weight: float = 1.0
 
     @cached_property
     def distinct(self) -> tuple[Ints, list[str]]:

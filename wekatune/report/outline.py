@@ -64,7 +64,7 @@ def _present(blocks: Iterable[Block | None]) -> list[Block]:
 
 def _leading(runs: Sequence[Run]) -> list[Run]:
     """The latest run, and its method's run of the other stage. Tuning comes first."""
-    latest = {run.stage: run for run in runs if run.name == runs[-1].name}
+    latest = {run.stage: run for run in runs if run.title == runs[-1].title}
     latest = {run.stage: run for run in runs if run.stage == "tune"} | latest
     return sorted(latest.values(), key=lambda run: run.stage != "tune")
 

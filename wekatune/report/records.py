@@ -1,5 +1,7 @@
 """Results as plain rows with fixed column names, for CSV, JSON and DataFrames."""
 
+import math
+
 from wekatune.report.formats import Record
 from wekatune.study.records import ROLES, Run
 from wekatune.study.sweep import Sweep
@@ -19,6 +21,10 @@ def _whole(value: float | None) -> float | None:
     return int(value) if value is not None and value == int(value) else value
 
 
+def _defined(score: float | None) -> float | None:
+    return None if score is None or math.isnan(score) else score
+
+
 def result_records(run: Run) -> list[Record]:
     return [
         {
@@ -32,7 +38,11 @@ def result_records(run: Run) -> list[Record]:
             "cv_error": result.best.error,
             "tuned_error": result.error("tuned"),
             "partial": result.partial,
-            **({} if run.metric == "error" else {"cv_score": result.best.score, "test_score": result.test_score}),
+            **(
+                {}
+                if run.metric == "error"
+                else {"cv_score": _defined(result.best.score), "test_score": result.test_score}
+            ),
             **{member.name: 0 for member in run.plan.method.members},
             **{path: typed(value) for path, value in result.best.setting.items()},
         }
@@ -46,7 +56,7 @@ def trial_records(run: Run) -> list[Record]:
             "dataset": result.dataset,
             **{path: typed(value) for path, value in trial.setting.items()},
             "cv_error": trial.error,
-            "cv_score": trial.score,
+            "cv_score": _defined(trial.score),
             "chosen": trial.setting == result.best.setting or trial.setting.get("member") in result.best.setting,
             "dropped_after": trial.dropped_after,
             "refusal": trial.refusal,

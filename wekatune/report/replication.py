@@ -178,7 +178,11 @@ def _result_claims(runs: Sequence[Run]) -> Iterator[Claim]:
 
 
 def _sweep_claims(sweep: Sweep) -> Iterator[Claim]:
-    if sweep.learner != load_method("l5").learner or not all(sweep.study_splits) or not sweep.curves[1:]:
+    if (
+        sweep.learner.partition(" (")[0] != load_method("l5").learner
+        or not all(sweep.study_splits)
+        or not sweep.curves[1:]
+    ):
         return
     curves = {curve.option: curve for curve in sweep.curves}
 

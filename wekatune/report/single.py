@@ -38,7 +38,7 @@ def details(run: Run, result: Result) -> list[Block]:
     blocks: list[Block] = []
     if result.scored:
         if run.metric != "error":
-            blocks.append(f"Its {run.metric} on those rows is {result.test_score:.4f}.")
+            blocks.append(f"Its {run.metric} on those rows is {number(result.test_score, '.4f', 'undefined')}.")
         if result.fold_errors.get("tuned", [])[1:]:
             tests = (
                 f"{p_text(statistics.corrected_t_test(result.fold_errors['tuned'], result.fold_errors[role]))} "

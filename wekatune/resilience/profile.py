@@ -5,11 +5,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from wekatune.files import file_stem, read_document, write_document
+from wekatune.files import free_name, plain_name, read_document, write_document
 from wekatune.resilience.traits import Traits
 from wekatune.runs.provenance import Provenance
 from wekatune.search.choice import Rules
 from wekatune.search.method import Method
+from wekatune.search.titles import facts, told_apart
 
 VERSION = 1
 
@@ -87,16 +88,33 @@ class Profile(msgspec.Struct, frozen=True):
     def name(self) -> str:
         return self.method.heading
 
+    def extends(self, earlier: "Profile") -> bool:
+        """Whether the two can be one profile: the same method and folds, and no dataset's curve is lost."""
+        shared = self.resilience.keys() & earlier.resilience.keys()
+        covers = all(self.resilience[name].attempted >= earlier.resilience[name].attempted for name in shared)
+        return covers and (self.method, self.rules) == (earlier.method, earlier.rules)
+
 
 def save_profile(out: Path, profile: Profile) -> None:
-    """Corruptions measured earlier stay, if they were for the same method on the same kind of folds."""
-    path = out / "profiles" / f"{file_stem(profile.method.name)}.json"
-    earlier = read_document(path, Profile, VERSION) if path.exists() else profile
-    if (earlier.method, earlier.rules) == (profile.method, profile.rules):
-        resilience, datasets = earlier.resilience | profile.resilience, earlier.datasets | profile.datasets
-        profile = replace(profile, resilience=resilience, datasets=datasets)
+    """Into the profile that it extends, or else beside the others."""
+    path = out / "profiles" / f"{plain_name(free_name(out / 'profiles', profile.method.name, '.json'))}.json"
+    for stored, earlier in _stored(out).items():
+        if profile.extends(earlier):
+            resilience, datasets = earlier.resilience | profile.resilience, earlier.datasets | profile.datasets
+            path, profile = stored, replace(profile, resilience=resilience, datasets=datasets)
+            break
     write_document(path, profile)
 
 
 def load_profiles(out: Path) -> list[Profile]:
-    return [read_document(path, Profile, VERSION) for path in sorted(out.glob("profiles/*.json"))]
+    """Where profiles share a name, it is followed by what tells them apart."""
+    profiles = list(_stored(out).values())
+    titles = told_apart([(p.name, facts(p.method, p.rules) | {"on": "on " + ", ".join(p.datasets)}) for p in profiles])
+    return [
+        profile if title == profile.name else replace(profile, method=replace(profile.method, title=title))
+        for profile, title in zip(profiles, titles, strict=True)
+    ]
+
+
+def _stored(out: Path) -> dict[Path, Profile]:
+    return {path: read_document(path, Profile, VERSION) for path in sorted(out.glob("profiles/*.json"))}

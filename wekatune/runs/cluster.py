@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import threading
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from typing import Any
 
 from wekatune.bridge import jvm
@@ -14,6 +16,9 @@ from wekatune.runs.task import Outcome, Task, perform
 
 _log = logging.getLogger(__name__)
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 1
+_WITHOUT_WORKERS_SECONDS = 30
+_NO_SCHEDULER = "The cluster's scheduler no longer answers. Start it again and repeat the command to go on."
 _TASKS_A_THREAD = 4  # enough in the workers' queues to hide the trip to the scheduler
 
 
@@ -24,12 +29,17 @@ class Cluster:
         self._client = _connect(scheduler) if self._owns_client else scheduler
         self._weka = jvm.weka_version()
         self._datasets: dict[str, Any] = {}
-        self._threads, self._counted_at = 1, 0.0
+        self._closed = threading.Event()
+        self._waiting: set[Future[list[Outcome]]] = set()
+        self._lost: str | None = None
+        """Why the cluster can do no more work."""
         try:
             self._check_workers()
+            self._threads = sum(self._client.nthreads().values())
         except BaseException:
             self.close()
             raise
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def _check_workers(self) -> None:
         if not self._client.nthreads():
@@ -47,13 +57,31 @@ class Cluster:
         if faults:
             raise WekatuneError("Mend or stop these workers first.\n" + "\n".join(faults))
 
+    def _watch(self) -> None:
+        """Count the workers' threads, since workers come and go. Dask itself would wait for one for ever."""
+        last_seen = time.monotonic()
+        while not self._closed.wait(_POLL_SECONDS):
+            try:
+                threads = sum(self._client.nthreads().values())
+            except Exception:  # which kind depends on the moment at which the scheduler went
+                self._give_up(_NO_SCHEDULER)
+                return
+            if threads:
+                last_seen = time.monotonic()
+            elif self._threads:
+                _log.warning("The cluster has no workers left; waiting %d s for one.", _WITHOUT_WORKERS_SECONDS)
+            elif time.monotonic() > last_seen + _WITHOUT_WORKERS_SECONDS:
+                self._give_up("The cluster has no workers left. Start one and repeat the command to go on.")
+                return
+            self._threads = threads
+
     @property
     def capacity(self) -> int:
-        if time.monotonic() > self._counted_at + 2:  # workers come and go
-            self._threads, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
         return _TASKS_A_THREAD * max(self._threads, 1)
 
     async def run(self, task: Task) -> list[Outcome]:
+        if self._lost or self._client.status != "running":
+            raise WekatuneError(self._lost or _NO_SCHEDULER)
         remote = self._client.submit(
             _perform_remotely,
             _Order(task, self._weka),
@@ -62,11 +90,31 @@ class Cluster:
             pure=False,
         )
         local: Future[list[Outcome]] = Future()
-        remote.add_done_callback(lambda done: _relay(done, local))
+        remote.add_done_callback(lambda done: self._relay(done, local))
+        self._waiting.add(local)
         try:
             return await asyncio.wrap_future(local)
         finally:
+            self._waiting.discard(local)
             remote.release()
+
+    def _relay(self, remote: Any, local: Future[list[Outcome]]) -> None:
+        with suppress(InvalidStateError):  # it was cancelled, or given up
+            try:
+                local.set_result(remote.result())
+            except WekatuneError as error:
+                local.set_exception(error)
+            except BaseException as error:
+                if self._client.status == "running":
+                    local.set_exception(LostTaskError(f"The cluster lost a task ({error}). Repeat the command."))
+                else:
+                    self._give_up(_NO_SCHEDULER)
+
+    def _give_up(self, cause: str) -> None:
+        self._lost = cause
+        for waiting in self._waiting.copy():
+            with suppress(InvalidStateError):
+                waiting.set_exception(WekatuneError(cause))
 
     def _shared(self, dataset: Dataset) -> Any:
         # Submitted rather than scattered: the scheduler can then replace it when its worker dies.
@@ -76,6 +124,7 @@ class Cluster:
         return self._datasets[dataset.digest]
 
     def close(self) -> None:
+        self._closed.set()
         self._datasets.clear()
         if self._owns_client:
             self._client.close()
@@ -85,7 +134,7 @@ class _Order:
     """A task without its datasets, which travel apart and only once."""
 
     def __init__(self, task: Task, weka: str) -> None:
-        self.learner, self.stages, self.keep = task.learner, task.stages, task.keep
+        self.learner, self.stages, self.keep, self.seconds = task.learner, task.stages, task.keep, task.seconds
         self.train: Ints = task.train.index
         self.test: Ints = task.test.index
         self.weka = weka
@@ -100,7 +149,8 @@ def _prepare_worker() -> str:
 def _perform_remotely(order: _Order, train: Dataset, test: Dataset) -> list[Outcome]:
     if (found := jvm.weka_version()) != order.weka:  # a worker that joined after the check
         raise WekatuneError(f"A worker that joined the run {_mismatch(found, order.weka)}")
-    return perform(Task(order.learner, Rows(train, order.train), Rows(test, order.test), order.stages, order.keep))
+    rows = Rows(train, order.train), Rows(test, order.test)
+    return perform(Task(order.learner, *rows, order.stages, order.keep, seconds=order.seconds))
 
 
 def _identity(dataset: Dataset) -> Dataset:
@@ -109,17 +159,6 @@ def _identity(dataset: Dataset) -> Dataset:
 
 def _mismatch(found: str, wanted: str) -> str:
     return f"has Weka {found}, not {wanted}. Install the same python-weka-wrapper3 everywhere."
-
-
-def _relay(remote: Any, local: Future[list[Outcome]]) -> None:
-    if not local.set_running_or_notify_cancel():
-        return
-    try:
-        local.set_result(remote.result())
-    except WekatuneError as error:
-        local.set_exception(error)
-    except BaseException as error:
-        local.set_exception(LostTaskError(f"The cluster lost a task ({error}). Repeat the command to go on."))
 
 
 def _connect(address: str) -> Any:

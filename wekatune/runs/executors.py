@@ -12,6 +12,7 @@ from typing import Protocol
 from pebble import ProcessExpired, ProcessPool
 
 from wekatune.bridge import jvm
+from wekatune.bridge.jvm import Java
 from wekatune.errors import LostTaskError
 from wekatune.runs.task import Outcome, Task, perform
 
@@ -26,41 +27,69 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
+class _Job:
+    """A task on its way through a thread."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.future: Future[list[Outcome]] = Future()
+        self._thread: Java = None
+        self._lock = threading.Lock()
+
+    def perform(self) -> list[Outcome]:
+        threads = jvm.java("java.lang.Thread")
+        self._thread = threads.currentThread()
+        try:
+            return perform(self.task)
+        finally:
+            with self._lock:
+                self._thread = None
+                threads.interrupted()  # clears the flag, which is not meant for the next task
+
+    def interrupt(self) -> None:
+        with self._lock:
+            if self._thread is not None:
+                self._thread.interrupt()
+
+
 class Threads:
     """JPype releases the GIL inside Java, so threads run Weka in parallel in one JVM.
 
-    They are daemons, unlike those of the standard pool: Weka ignores interrupts, and an abandoned task
+    They are daemons, unlike those of the standard pool: some learners ignore interrupts, and an abandoned task
     must hold up neither the tasks after it nor the exit.
     """
 
     def __init__(self, jobs: int) -> None:
         self.capacity = jobs
-        self._inbox: queue.SimpleQueue[tuple[Task, Future[list[Outcome]]] | None] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._idle = threading.Semaphore(0)
         self._started = 0
 
     async def run(self, task: Task) -> list[Outcome]:
-        future: Future[list[Outcome]] = Future()
-        self._inbox.put((task, future))
+        job = _Job(task)
+        self._inbox.put(job)
         if not self._idle.acquire(blocking=False):
             self._started += 1
             threading.Thread(target=self._work, daemon=True).start()
-        return await asyncio.wrap_future(future)
+        try:
+            return await asyncio.wrap_future(job.future)
+        except asyncio.CancelledError:
+            job.interrupt()
+            raise
 
     def _work(self) -> None:
         while job := self._inbox.get():
-            task, future = job
-            wanted = future.set_running_or_notify_cancel()
+            wanted = job.future.set_running_or_notify_cancel()
             try:
-                outcomes = perform(task) if wanted else []
+                outcomes = job.perform() if wanted else []
             except Exception as error:
                 self._idle.release()
-                future.set_exception(error)
+                job.future.set_exception(error)
             else:
                 self._idle.release()
                 if wanted:
-                    future.set_result(outcomes)
-        jvm.java("java.lang.Thread").detach()
+                    job.future.set_result(outcomes)
+        jvm.detach_thread()
 
     def close(self) -> None:
         for _ in range(self._started):

@@ -2,13 +2,15 @@
 
 import gc
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from wekatune.errors import InputError, counted
+from wekatune.errors import InputError, counted, no_effect
 from wekatune.files import make_folder
 from wekatune.runs import store
 from wekatune.runs.cluster import Cluster
@@ -16,6 +18,16 @@ from wekatune.runs.executors import Executor, Processes, Threads, usable_cores
 from wekatune.runs.runner import Progress, Runner
 
 _log = logging.getLogger(__name__)
+
+
+def seconds(time: str | float | None, flag: str) -> float | None:
+    """A time as users give it: a number of seconds, or text such as `10m`."""
+    if time is None or (isinstance(time, Real) and time >= 0):
+        return None if time is None else float(time)
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(s|m|min|h|)", str(time).strip().lower())
+    if not match or not float(match[1]):
+        raise InputError(f"{flag} {time}: give a time above zero, such as 90, 90s, 10m or 2h.")
+    return float(match[1]) * {"m": 60, "min": 60, "h": 3600}.get(match[2], 1)
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,10 @@ class Resources:
 
     @contextmanager
     def runner(self) -> Iterator[Runner]:
+        if self.scheduler and self.jobs:
+            no_effect("--jobs", "the cluster's workers have their own threads")
+        if self.fresh and not self.out:
+            no_effect("--fresh", "without --out there is no store")
         with ExitStack() as stack:
             # JPype runs Python's collector after each of Java's, so spare it all that is already loaded.
             gc.freeze()

@@ -8,6 +8,7 @@ import copy
 import heapq
 import itertools
 import logging
+import math
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
@@ -18,15 +19,14 @@ from typing import Any, TypeVar
 from wekatune.bridge import jvm
 from wekatune.errors import OutOfHeapError, counted
 from wekatune.runs.executors import Executor
+from wekatune.runs.keys import outcome_keys
 from wekatune.runs.store import Store
 from wekatune.runs.task import Outcome, Task
 
 Result = TypeVar("Result")
+_LAST_ROUND_SECONDS = 1.0
+"""How long past the time limit a staged task may take to hand in the stages that it has reached."""
 _log = logging.getLogger(__name__)
-
-
-class OutOfTimeError(Exception):
-    """The time limit passed before an optional task finished."""
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Runner:
         """The CPU time of the tasks asked for, whenever they were run."""
         self._executor, self._store, self._listener = executor, store, listener
         self._fresh, self._task_cap = fresh, task_cap
-        self._deadline = None if time_limit is None else time.monotonic() + time_limit
+        self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
         self._series = ""
         self._weka = jvm.weka_version()
         self._slots = _Slots(lambda: executor.capacity)
@@ -75,22 +75,28 @@ class Runner:
         return twin
 
     async def one(self, task: Task) -> Outcome:
-        return (await self.run(task))[0]
+        [outcome] = await self.run(task)
+        assert outcome is not None
+        return outcome
 
-    async def run(self, task: Task, turn: int = 0) -> list[Outcome]:
-        """The task's outcomes. Lower turns go first, and only turn 0 outlives the time limit."""
-        keys = replace(task, series=self._series).keys(self._weka)
+    async def run(self, task: Task, turn: int = 0) -> list[Outcome | None]:
+        """The task's outcomes, with None for any that the time limit cut off.
+
+        Lower turns go first. Only the first outcome of a task in turn 0 outlives the limit.
+        """
+        keys = outcome_keys(replace(task, series=self._series), self._weka)
         found = [self._recall(key) for key in keys]
         missing = [position for position, outcome in enumerate(found) if outcome is None]
         if missing:
             wanted = tuple(keys[position] for position in missing)
-            for position, outcome in zip(missing, await self._shared(task.only(missing), wanted, turn), strict=True):
+            computed = await self._shared(task.only(missing), wanted, turn, needed=not turn and not found[0])
+            for position, outcome in zip(missing, computed, strict=False):
                 found[position] = outcome
         else:
             self.progress.reused += 1
-        outcomes = [outcome for outcome in found if outcome]
-        self.cpu_seconds += outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
-        return outcomes
+        if outcomes := [outcome for outcome in found if outcome]:
+            self.cpu_seconds += outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
+        return found
 
     def _recall(self, key: bytes) -> Outcome | None:
         if self._store is None or self._fresh:
@@ -101,41 +107,47 @@ class Runner:
         """Outlasting a cap is remembered for that cap only."""
         return key + f"cap {self._task_cap:g}".encode()
 
-    def _shared(self, task: Task, keys: tuple[bytes, ...], turn: int) -> asyncio.Future[list[Outcome]]:
+    def _shared(self, task: Task, keys: tuple[bytes, ...], turn: int, *, needed: bool) -> asyncio.Future[list[Outcome]]:
         """Searches that want the same task at the same time wait for one run of it."""
-        identity = (*keys, b"optional" if turn and self._deadline else b"")
+        limited = not needed and self._deadline < math.inf
+        identity = (*keys, b"limited" if limited else b"")
         if identity not in self._in_flight:
-            self._in_flight[identity] = asyncio.ensure_future(self._compute(task, keys, turn))
+            self._in_flight[identity] = asyncio.ensure_future(self._compute(task, keys, turn, limited))
             self._in_flight[identity].add_done_callback(lambda _: self._in_flight.pop(identity))
         return self._in_flight[identity]
 
-    async def _compute(self, task: Task, keys: tuple[bytes, ...], turn: int) -> list[Outcome]:
-        left = self._deadline - time.monotonic() if turn and self._deadline else None
-        if left is not None and left <= 0:
-            raise OutOfTimeError
+    @property
+    def _seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    async def _compute(self, task: Task, keys: tuple[bytes, ...], turn: int, limited: bool) -> list[Outcome]:
+        patience = self._seconds_left + (_LAST_ROUND_SECONDS if task.stages[1:] else 0)
         self.progress.planned_effort += task.effort
         try:
-            async with asyncio.timeout(left) as limit:
-                outcomes = await self._execute(task, turn)
+            async with asyncio.timeout(patience if limited else None) as limit:
+                outcomes = await self._execute(task, turn, limited)
         except TimeoutError:
             if limit.expired():
-                raise OutOfTimeError from None
+                return []
             outcomes = [Outcome(refusal=f"a task took more than {self._task_cap:g} s")] * len(keys)
             keys = tuple(map(self._capped, keys))
         finally:
-            self.progress.done += 1
             self.progress.done_effort += task.effort
-        if self._store:
-            self._store.put(dict(zip(keys, outcomes, strict=True)))
-        self._listener(self.progress)
-        _log.debug("Finished task %s", keys[0].hex())
+        if outcomes:
+            self.progress.done += 1
+            if self._store:
+                self._store.put(dict(zip(keys, outcomes, strict=False)))
+            self._listener(self.progress)
+            _log.debug("Finished task %s", keys[0].hex())
         return outcomes
 
-    async def _execute(self, task: Task, turn: int) -> list[Outcome]:
+    async def _execute(self, task: Task, turn: int, limited: bool) -> list[Outcome]:
         while True:
             async with self._slots.taken(priority=(turn, -task.effort)) as width:
+                if limited and self._seconds_left <= 0:
+                    return []
                 try:
-                    return await self._executor.run(task)
+                    return await self._executor.run(replace(task, seconds=self._seconds_left))
                 except OutOfHeapError:
                     if width == 1:
                         raise

@@ -17,6 +17,7 @@ from wekatune.runs.task import Outcome
 VERSION = 1
 FILE_NAME = "store.sqlite"
 _PATIENCE_SECONDS = 60
+_ROW_OVERHEAD = 256  # SQLite's limit is for a whole row, with its key
 
 
 class Store:
@@ -29,6 +30,8 @@ class Store:
             found = self._db.execute("PRAGMA user_version").fetchone()[0]
             if found > VERSION:
                 raise InputError(f"{path}: format {found} comes from a newer wekatune. Upgrade to open it.")
+            if self._db.execute("SELECT name FROM sqlite_master WHERE tbl_name != 'outcomes'").fetchone():
+                raise InputError(f"{path}: a database that wekatune did not write. Name another folder with --out.")
             self._use_write_ahead_log()
             self._db.execute("PRAGMA synchronous = NORMAL")
             if found == 0:
@@ -56,7 +59,9 @@ class Store:
             return _decode(row[0]) if row else None
 
     def put(self, outcomes: Mapping[bytes, Outcome]) -> None:
-        rows = [(key, _encode(outcome)) for key, outcome in outcomes.items()]
+        """An outcome too large for SQLite is left out, and so is computed again when it is next wanted."""
+        room = self._db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH) - _ROW_OVERHEAD
+        rows = [(key, blob) for key, outcome in outcomes.items() if len(blob := _encode(outcome)) <= room]
         with self._explained(), self._db:
             self._db.executemany("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", rows)
 

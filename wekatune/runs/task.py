@@ -1,11 +1,9 @@
 """The unit of work: fit a learner on some rows, and predict others."""
 
-import hashlib
-import os
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -42,6 +40,8 @@ class Task:
     keep: Keep = "predictions"
     series: str = ""
     """Tasks whose times are compared form a series, and are not answered by runs outside it."""
+    seconds: float = math.inf
+    """After this long it starts no further round, and gives the outcomes of the stages that it has reached."""
 
     @property
     def learners(self) -> list[Learner]:
@@ -56,20 +56,8 @@ class Task:
         """A rough measure of the work, for ordering tasks and estimating the time left."""
         return len(self.train) * len(self.train.dataset.attributes)
 
-    def keys(self, weka_version: str) -> list[bytes]:
-        """A key for each outcome. The rows carry the data's content and the seed's effect."""
-        shared = f"{weka_version}\n{self.train.digest}\n{self.test.digest}\n{self.keep}{self.series}"
-        shared += _named_files_digest(self.learner)
-        return [hashlib.sha256(f"{shared}\n{learner}".encode()).digest() for learner in self.learners]
-
     def only(self, positions: list[int]) -> "Task":
         return replace(self, stages=tuple(self.stages[at] for at in positions)) if self.stages else self
-
-
-def _named_files_digest(learner: Learner) -> str:
-    """An option may name a file, such as a cost matrix, whose content is then part of the learner."""
-    files = [Path(word) for word in learner.arguments if "." in word and os.path.isfile(word)]  # noqa: PTH113
-    return "".join(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
 
 
 def perform(task: Task) -> list[Outcome]:
@@ -87,9 +75,12 @@ def perform(task: Task) -> list[Outcome]:
 def _outcomes(task: Task) -> Iterator[Outcome]:
     train = to_instances(task.train.copy_out())
     test = to_instances(task.test.copy_out(), hide_class=True)
+    deadline = time.monotonic() + task.seconds
     fit_seconds, started = 0.0, time.thread_time()
     for classifier in (
-        fitting.fit_in_stages(task.learner, task.stages, train) if task.stages else [fitting.fit(task.learner, train)]
+        fitting.fit_in_stages(task.learner, task.stages, train, lambda: time.monotonic() > deadline)
+        if task.stages
+        else [fitting.fit(task.learner, train)]
     ):
         fit_seconds += time.thread_time() - started
         facts, model = _kept(task, classifier)  # before predicting, which changes some models

@@ -13,16 +13,27 @@ _REMEDY = 'Give a row for each actual class and a column for each predicted one,
 
 def read_costs(given: str) -> list[list[float]]:
     """Takes Weka's .cost files, CSV without names, and `[0 1; 5 0]`."""
-    content = given if ";" in given else read_text(Path(given))
+    typed = ";" in given
+    content = given if typed else read_text(Path(given))
     lines = [line for line in re.sub(r"%.*", "", content).splitlines() if line.strip()]
     cells = [re.findall(r'[^\s,;"\[\]]+', line) for line in (lines[0].split(";") if len(lines) == 1 else lines)]
     try:
         rows = [[float(cell) for cell in row] for row in cells if row]
     except ValueError as error:
         raise InputError(f"--cost-matrix {given}: it holds something other than numbers. {_REMEDY}") from error
-    if rows and rows[0] == [len(rows) - 1] * 2:  # Weka's files open with the size
+    if not typed and len(rows) > 2 and rows[0] == [len(rows) - 1] * 2:  # Weka's files open with the size
         rows = rows[1:]
+    elif not typed and "," not in "".join(lines) and rows and all(map(_is_old_entry, rows)):
+        raise InputError(
+            f"--cost-matrix {given}: this is Weka's old cost format, with two classes and a cost on each line. "
+            f"{_REMEDY} If it is a matrix, put its size on a first line: 3 3."
+        )
     return checked_costs(rows, f"--cost-matrix {given}")
+
+
+def _is_old_entry(row: list[float]) -> bool:
+    """The positions of two different classes, and a cost above 0."""
+    return len(row) == 3 and row[0] != row[1] and row[2] > 0 and all(at >= 0 and at.is_integer() for at in row[:2])
 
 
 def checked_costs(given: Iterable[Iterable[float]], source: str = "The cost matrix") -> list[list[float]]:

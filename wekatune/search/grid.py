@@ -3,6 +3,7 @@
 import math
 import random
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 
@@ -48,9 +49,11 @@ def _expand(path: str, text: str) -> list[str]:
         first, last, step = map(Decimal, text.split(":"))
     except (ValueError, InvalidOperation):
         first = last = step = Decimal(0)
+    if any(abs(number.adjusted()) > sys.float_info.max_10_exp for number in (first, last, step)):
+        raise InputError(f"{path}={text}: a number there is too large or too small for Weka. Correct the range.")
     if step <= 0 or last < first:
         raise InputError(f"{path}={text}: a range is FIRST:LAST:STEP and rises, as in 10:100:10.")
-    if (last - first) / step >= MAX_SETTINGS:
+    if last - first >= step * MAX_SETTINGS:
         raise InputError(f"{path}={text}: more than {MAX_SETTINGS:,} values. Take a larger step.")
     return [f"{(first + step * count).normalize():f}" for count in range(int((last - first) / step) + 1)]
 
@@ -79,19 +82,23 @@ def _resolve(learner: Learner, path: str, values: list[str]) -> tuple[Value, ...
     if inner:
         if not isinstance(learner.option(flag), str):
             raise InputError(f'To set {path}, name -{flag} in the learner, as in "SMO -K RBFKernel".')
-        return tuple(_SWITCH.get(value.lower(), value) for value in values)
+        return tuple(_SWITCH.get(value.lower(), learners.disambiguated(value)) for value in values)
     if flag == "W" and learner.base:
         return tuple(learners.full_name(value) for value in values)
     if option.takes_value:
-        return tuple(values)
+        return tuple(map(learners.disambiguated, values))
     if not {value.lower() for value in values} <= _SWITCH.keys():
         raise InputError(f"-{flag} of {learner.short} takes no value. Write {flag}=on,off.")
     return tuple(dict.fromkeys(_SWITCH[value.lower()] for value in values))
 
 
+def size(grid: Grid) -> int:
+    return math.prod(len(values) for values in grid.values())
+
+
 def settings(grid: Grid, budget: int | None = None, seed: int = 1) -> list[Setting]:
     """The grid's points with the first option as the outer loop, or a seeded `budget` of them."""
-    total = math.prod(len(values) for values in grid.values())
+    total = size(grid)
     wanted = min(total, budget or total)
     if wanted > MAX_SETTINGS:
         raise InputError(

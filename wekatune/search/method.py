@@ -1,7 +1,8 @@
 """A method: a learner, a grid and a way to choose, or a portfolio to combine. Plain data, kept as TOML."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated
 
@@ -111,6 +112,15 @@ def method_for(text: str) -> Method:
     if text.lower() in built_in_names() or text.lower().endswith(".toml"):
         return load_method(text)
     return Method(VERSION, name=without_packages(" ".join(text.split())), learner=text)
+
+
+def with_distinct_names(methods: Sequence[Method]) -> list[Method]:
+    """A name that is taken, as by two files called tree.toml, gets a number."""
+    named: list[Method] = []
+    for method in methods:
+        versions = chain([method], (method.renamed(str(number)) for number in count(2)))
+        named.append(next(v for v in versions if all(v.name != n.name and v.heading != n.heading for n in named)))
+    return named
 
 
 def compose(

@@ -1,5 +1,6 @@
-"""Scores of predictions, computed as Weka's Evaluation computes them."""
+"""Scores of predictions, computed as Weka's Evaluation computes them. A score that is undefined is NaN."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,8 +17,8 @@ Costs = Sequence[Sequence[float]]
 
 def predicted_classes(probabilities: Floats) -> Ints:
     """The first most likely class. A row whose probabilities are all 0 is unclassified."""
-    best = np.nan_to_num(probabilities, nan=0).argmax(axis=1)
-    return np.where((probabilities <= 0).all(axis=1), UNCLASSIFIED, best)
+    known = np.nan_to_num(probabilities, nan=0)
+    return np.where((known <= 0).all(axis=1), UNCLASSIFIED, known.argmax(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class Predictions:
     @cached_property
     def mistakes(self) -> np.typing.NDArray[np.bool_]:
         """As in Weka, an unclassified row is no mistake."""
-        return np.asarray((self.predicted != self.actual) & (self.predicted != UNCLASSIFIED))
+        return np.asarray((self.predicted != self.actual) & self.classified)
 
     @property
     def wrong(self) -> float:
@@ -63,14 +64,28 @@ class Predictions:
     def total(self) -> float:
         return float(self.weights.sum())
 
+    @property
+    def classified(self) -> np.typing.NDArray[np.bool_]:
+        return np.asarray(self.predicted != UNCLASSIFIED)
+
+    @cached_property
+    def padded(self) -> Floats:
+        """The probabilities, with a column of zeros for each class unseen in training."""
+        unseen = max(int(self.actual.max(initial=0)) + 1 - self.probabilities.shape[1], 0)
+        return np.pad(self.probabilities, ((0, 0), (0, unseen)))
+
     @cached_property
     def confusion(self) -> Floats:
-        """Weight by actual class (rows) and predicted class (columns)."""
-        size = max(self.probabilities.shape[1], int(self.actual.max(initial=0)) + 1)
-        matrix = np.zeros((size, size))
-        classified = self.predicted != UNCLASSIFIED
+        """The weight of the classified rows, by actual class (rows) and predicted class (columns)."""
+        matrix = np.zeros((self.padded.shape[1],) * 2)
+        classified = self.classified
         np.add.at(matrix, (self.actual[classified], self.predicted[classified]), self.weights[classified])
         return matrix
+
+
+def _mean(values: Floats, weights: Floats) -> float:
+    counted = weights > 0
+    return float(np.average(values[counted], weights=weights[counted])) if counted.any() else math.nan
 
 
 def error(predictions: Predictions) -> float:
@@ -80,40 +95,46 @@ def error(predictions: Predictions) -> float:
 def balanced_error(predictions: Predictions) -> float:
     """One minus the mean recall of the classes that occur."""
     sizes = predictions.confusion.sum(axis=1)
-    return float(1 - np.mean(predictions.confusion.diagonal()[sizes > 0] / sizes[sizes > 0]))
+    recalls = predictions.confusion.diagonal()[sizes > 0] / sizes[sizes > 0]
+    return 1 - _mean(recalls, np.ones(len(recalls)))
 
 
 def kappa(predictions: Predictions) -> float:
+    if not predictions.confusion.any():  # Weka says 1, which would make a model that never answers the best
+        return math.nan
     shares = predictions.confusion / predictions.confusion.sum()
     chance = shares.sum(axis=0) @ shares.sum(axis=1)
     return float((shares.trace() - chance) / (1 - chance)) if chance < 1 else 1.0
 
 
 def auc(predictions: Predictions) -> float:
-    """The area under each class's ROC curve against the rest, weighted by the class's share."""
-    area = 0.0
-    for label, column in enumerate(predictions.probabilities.T):
-        _, level = np.unique(column, return_inverse=True)
-        positives = np.bincount(level, predictions.weights * (predictions.actual == label))
-        negatives = np.bincount(level, predictions.weights * (predictions.actual != label))
-        if negatives.any():
-            area += positives @ (negatives.cumsum() - negatives / 2) / negatives.sum()
-    return area / predictions.total
+    """The area under each class's ROC curve against the rest, weighted by the class's classified rows."""
+    areas = [_area_under_roc(predictions, label) for label in range(len(predictions.confusion))]
+    return _mean(np.array(areas), predictions.confusion.sum(axis=1))
+
+
+def _area_under_roc(predictions: Predictions, label: int) -> float:
+    _, level = np.unique(predictions.padded[:, label], return_inverse=True)
+    positives = np.bincount(level, predictions.weights * (predictions.actual == label))
+    negatives = np.bincount(level, predictions.weights * (predictions.actual != label))
+    pairs = positives.sum() * negatives.sum()
+    return float(positives @ (negatives.cumsum() - negatives / 2) / pairs) if pairs else math.nan
 
 
 def log_loss(predictions: Predictions) -> float:
-    """Bits a row, which Weka prints as `Class complexity | scheme`. A probability of 0 costs 1074 bits."""
-    unseen = len(predictions.confusion) - predictions.probabilities.shape[1]
-    padded = np.pad(predictions.probabilities, ((0, 0), (0, unseen)))
-    given = np.maximum(padded[np.arange(len(padded)), predictions.actual], np.finfo(float).smallest_subnormal)
-    return float(-np.average(np.log2(given), weights=predictions.weights))
+    """Bits a classified row, which Weka prints as `Class complexity | scheme`. A probability of 0 costs 1074."""
+    given = predictions.padded[np.arange(len(predictions.actual)), predictions.actual]
+    bits = -np.log2(np.maximum(given, np.finfo(float).smallest_subnormal))
+    return _mean(bits, predictions.weights * predictions.classified)
 
 
 def mean_cost(predictions: Predictions, costs: Costs) -> float:
-    """A class unseen in training has no costs of its own, so it gets the highest."""
+    """An unclassified row costs the most that its class can. A class unseen in training costs the most of all."""
     matrix = np.array(costs, dtype=np.float64)
-    matrix = np.pad(matrix, (0, len(predictions.confusion) - len(matrix)), constant_values=matrix.max())
-    return float((predictions.confusion * matrix).sum() / predictions.total)
+    worst = np.pad(matrix.max(axis=1), (0, len(predictions.confusion) - len(matrix)), constant_values=matrix.max())
+    matrix = np.pad(matrix, (0, len(worst) - len(matrix)), constant_values=matrix.max())
+    unanswered = worst[predictions.actual] @ (predictions.weights * ~predictions.classified)
+    return float(((predictions.confusion * matrix).sum() + unanswered) / predictions.total)
 
 
 @dataclass(frozen=True)
@@ -123,6 +144,9 @@ class Metric:
     higher_is_better: bool = False
 
     def loss(self, score: float) -> float:
+        """The score as something to minimise. An undefined one is the worst."""
+        if math.isnan(score):
+            return math.inf
         return -score if self.higher_is_better else score
 
 

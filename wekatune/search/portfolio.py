@@ -25,13 +25,13 @@ _FULL_VOTES = 4
 _PATIENCE = 4.0
 """The standard errors by which a member trails the best when its votes have shrunk by a factor of e."""
 _RESAMPLES = 100
-_MOST_FOLDS = 5
+MOST_FOLDS = 5
 """The weights are coarse, so more folds would only cost time."""
 
 
 async def combine(runner: Runner, method: Method, rows: Rows, rules: Rules) -> Choice:
     metric, dataset = find_metric(method.metric, rules.costs), rows.copy_out()
-    folds = search_folds(rows, min(rules.folds, _MOST_FOLDS), rules.seed)
+    folds = search_folds(rows, min(rules.folds, MOST_FOLDS), rules.seed)
     left_out = {member: cause for member in method.members if (cause := _unfit(member, dataset))}
     entered = [member for member in method.members if member not in left_out]
     results = await asyncio.gather(
@@ -63,7 +63,9 @@ async def combine(runner: Runner, method: Method, rows: Rows, rules: Rules) -> C
 def allot_votes(members: list[Predictions], metric: Metric) -> list[int]:
     """Whole numbers, since Weka's Vote can weigh a member only by listing it several times."""
     losses = np.array([metric.loss(metric.score(each)) for each in members])
-    variances = np.array([_variance(each, metric) for each in members])
+    if np.isinf(losses).all():  # the metric is undefined on these rows
+        return [1] * len(members)
+    variances = np.nan_to_num([_variance(each, metric) for each in members])
     noise = np.sqrt(variances + variances[losses.argmin()]) + 1e-12
     votes = np.rint(_FULL_VOTES * np.exp(-(losses - losses.min()) / noise / _PATIENCE)).astype(int).tolist()
     return [each // math.gcd(*votes) for each in votes]

@@ -34,6 +34,8 @@ def selector(method: Method, rules: Rules) -> Learner:
 def check_rows(rows: Rows, rules: Rules) -> None:
     if rows.dataset.weighted:
         raise _cannot("take rows with weights")
+    if rows.dataset.has_attribute_weights:
+        raise _cannot("take attributes with weights")
     check_enough_rows(rows, rules.folds)
 
 

@@ -51,6 +51,10 @@ def _check_data(method: Method, train: Rows, rules: Rules) -> None:
         )
     if not train.labelled().weights.sum():
         raise InputError("No labelled training row has a weight above 0. Correct the weights.")
-    # A grid may replace the very option that is at fault, so then each setting answers for itself.
-    if method.learner and not method.grid and (cause := learners.refusal(method.parsed_learner(), train.copy_out())):
-        raise InputError(f"{method.name} cannot take this data ({cause}). Choose another --learner.")
+    if method.learner:
+        # A grid may replace the very option that is at fault, so one setting that can take the data is enough.
+        learner, dataset = method.parsed_learner(), train.copy_out()
+        tried = (learner.with_setting(each) for each in grid.settings(method.parsed_grid(), method.budget, rules.seed))
+        causes = (learners.refusal(each, dataset) for each in tried if not learners.refusal(each))
+        if (cause := next(causes, None)) and all(causes):
+            raise InputError(f"{method.name} cannot take this data ({cause}). Choose another --learner.")

@@ -1,7 +1,7 @@
 """Cross-validates many learners on shared folds, with one run for those that differ only in rounds."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,12 +10,15 @@ from wekatune.bridge.sampling import Fold, selection_folds
 from wekatune.dataset import Rows
 from wekatune.errors import InputError, RefusedError, counted
 from wekatune.learner import Learner
-from wekatune.runs.runner import OutOfTimeError, Runner
-from wekatune.runs.task import Outcome, Task
+from wekatune.runs.runner import Runner
+from wekatune.runs.task import Task
 from wekatune.search.grid import Setting
 from wekatune.search.metrics import Predictions
 
 Summary = TypeVar("Summary")
+_LEAP = 5
+"""A count of rounds over this many times the one before gets a task of its own. Starting over then costs little,
+and the short runs of all folds are finished and stored before the long ones begin."""
 
 
 def check_enough_rows(rows: Rows, folds: int, flag: str = "--folds") -> None:
@@ -51,7 +54,17 @@ def _families(learner: Learner, settings: Sequence[Setting]) -> list[_Family]:
         if rounds:
             shared = shared.with_setting({option: False})
         families.setdefault((shared, bool(rounds)), _Family(shared, {})).members[position] = rounds
-    return list(families.values())
+    return [part for family in families.values() for part in _cut_at_leaps(family)]
+
+
+def _cut_at_leaps(family: _Family) -> list[_Family]:
+    parts: list[_Family] = []
+    previous = 0
+    for position, rounds in sorted(family.members.items(), key=lambda member: member[1]):
+        if not parts or rounds > _LEAP * previous:
+            parts.append(_Family(family.learner, {}))
+        parts[-1].members[position] = previous = rounds
+    return parts
 
 
 async def cross_validate(
@@ -72,24 +85,15 @@ async def cross_validate(
     tests = [test for _, test in folds]
 
     async def score(family: _Family, turn: int) -> None:
-        by_fold = await in_time([runner.run(Task(family.learner, *fold, family.stages), turn) for fold in folds])
-        if by_fold is None:
-            return
+        by_fold = await asyncio.gather(*(runner.run(Task(family.learner, *f, family.stages), turn) for f in folds))
         for position, rounds in family.members.items():
-            outcomes = [each[family.stages.index(rounds) if rounds else 0] for each in by_fold]
+            stage = family.stages.index(rounds) if rounds else 0
+            outcomes = [outcome for each in by_fold if (outcome := each[stage])]
             if refusal := next((outcome.refusal for outcome in outcomes if outcome.refusal), None):
                 results[position] = RefusedError(refusal)
-            else:
+            elif len(outcomes) == len(folds):
                 results[position] = summarise(Predictions.pooled([each.probabilities for each in outcomes], tests))
 
     families = enumerate(_families(learner, settings), start=first_turn)
     await asyncio.gather(*(score(family, turn) for turn, family in families))
     return results
-
-
-async def in_time(tasks: Sequence[Awaitable[list[Outcome]]]) -> list[list[Outcome]] | None:
-    """The outcomes of all these tasks, or None if the time limit cut any off."""
-    try:
-        return await asyncio.gather(*tasks)
-    except OutOfTimeError:
-        return None

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,42 +10,38 @@ import numpy as np
 from wekatune.bridge import jvm
 from wekatune.data import arff
 from wekatune.data.csv_output import csv_lines
-from wekatune.data.model import model_file
-from wekatune.files import file_stem, write
+from wekatune.data.model import model_file, warn_if_unloadable
+from wekatune.files import file_stem
+from wekatune.folder import OutputFolder
 from wekatune.search.metrics import predicted_classes
 from wekatune.study.scoring import Scored
 
 
-def model_path(out: Path, dataset: str, suffix: str = "model") -> Path:
-    return out / "models" / f"{file_stem(dataset)}.{suffix}"
+@dataclass(frozen=True)
+class SavedModel:
+    path: Path
+    weka_command: str
 
 
-def save_artefacts(out: Path, scored: Scored) -> None:
-    split = scored.split
+def save_artefacts(out: OutputFolder, scored: Scored) -> SavedModel:
+    split, stem = scored.split, file_stem(scored.split.name)
     assert scored.model.model is not None
-    write(model_path(out, split.name), model_file(scored.model.model, split.schema))
-    if split.arff is None:
-        arff.write(model_path(out, split.name, "arff"), split.train, split.name)
-    text = f"Rebuild it with:\n{weka_command(out, scored)}\n\n{scored.model.facts['text']}"
-    write(model_path(out, split.name, "txt"), text.encode(errors="replace"))
-    write(out / "predictions" / f"{file_stem(split.name)}.csv", csv_lines(prediction_rows(scored)))
+    content = model_file(scored.model.model, split.schema)
+    path = out.write(f"models/{stem}.model", content)
+    warn_if_unloadable(content, path)
+    training = split.arff or out.write(f"models/{stem}.arff", "".join(arff.as_lines(split.train, split.name)))
+    command = _weka_command(scored, training, path.with_suffix(".rebuilt.model"))
+    out.write(f"models/{stem}.txt", f"Rebuild it with:\n{command}\n\n{scored.model.facts['text']}")
+    out.write(f"predictions/{stem}.csv", csv_lines(prediction_rows(scored)))
+    return SavedModel(path, command)
 
 
-def weka_command(out: Path, scored: Scored) -> str:
-    split, learner = scored.split, scored.learner
-    return shlex.join(
-        [
-            *("java", "--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dfile.encoding=UTF-8"),
-            *("-cp", os.pathsep.join(map(str, jvm.jars())), learner.name),
-            *(
-                "-t",
-                str(split.arff or model_path(out, split.name, "arff")),
-                "-c",
-                str(split.train.class_index + 1),
-            ),
-            *("-no-cv", "-d", str(model_path(out, split.name, "rebuilt.model")), *learner.arguments),
-        ]
-    )
+def _weka_command(scored: Scored, training: Path, target: Path) -> str:
+    """weka.Run loads the installed packages. Unforced, it would train some learners a row at a time."""
+    java = ["java", *jvm.WEKA_FLAGS, "-Dfile.encoding=UTF-8", "-cp", os.pathsep.join(map(str, jvm.jars()))]
+    data = ["-t", str(training), "-c", str(scored.split.train.class_index + 1)]
+    fit = ["-no-cv", "-force-batch-training", "-d", str(target)]
+    return shlex.join([*java, "weka.Run", "-no-scan", scored.learner.name, *data, *fit, *scored.learner.arguments])
 
 
 def prediction_rows(scored: Scored) -> list[tuple[object, ...]]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass, url2pathname
+from urllib.request import url2pathname
 
 import numpy as np
+import requests
 import urllib3
 
 from wekatune.data import arff
@@ -108,19 +109,17 @@ def _read(path: Path) -> bytes:
 
 def _download(url: str) -> bytes:
     try:
-        parts = urlsplit(url)
-        proxy = None if proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
-        with urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager() as pool:
-            response = pool.request("GET", url, retries=_RETRIES, timeout=30, preload_content=False)
-            if response.status != 200:
-                raise WekatuneError(f"{url}: the server answered {response.status}. Check --from.")
-            return response.read(_MAX_BYTES)
-    except (urllib3.exceptions.ProtocolError, urllib3.exceptions.ReadTimeoutError):
+        with requests.Session() as session:
+            session.mount(url, requests.adapters.HTTPAdapter(max_retries=_RETRIES))
+            response = session.get(url, timeout=30, stream=True)
+            if response.status_code != 200:
+                raise WekatuneError(f"{url}: the server answered {response.status_code}. Check --from.")
+            return bytes(response.raw.read(_MAX_BYTES, decode_content=True))
+    except urllib3.exceptions.HTTPError:
         return b""  # cut off: the checksum fails, and it is fetched again
-    except (urllib3.exceptions.HTTPError, ValueError) as error:
-        reason = getattr(error, "reason", error)
-        if isinstance(reason, urllib3.exceptions.ResponseError):
-            raise WekatuneError(f"{url}: {reason}. Try again later.") from error
+    except requests.exceptions.RetryError as error:
+        raise WekatuneError(f"{url}: the server keeps failing. Try again later.") from error
+    except (requests.RequestException, ValueError) as error:
         raise UnreachableError(
-            f"{url}: no connection. Check the network, or name a mirror or a folder with --from."
+            f"{url}: no connection. Check the network and any proxy, or name a mirror or a folder with --from."
         ) from error

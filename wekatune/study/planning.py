@@ -8,11 +8,12 @@ from pathlib import Path
 import pandas as pd
 from msgspec.structs import replace
 
-from wekatune.errors import InputError, counted
+from wekatune.errors import InputError, counted, no_effect
 from wekatune.search.choice import Engine, Rules
 from wekatune.search.grid import Axis, settings, shown
 from wekatune.search.method import Method, compose, load_method, method_for
 from wekatune.search.metrics import find_metric
+from wekatune.search.unused import warn_of_unused
 from wekatune.study.records import Plan, Run, load_runs
 
 _log = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ class Request:
     race: bool = False
     outer_folds: int | None = None
     reshuffle: int | None = None
+    time_limit: str | float | None = None
 
     @property
     def names_method(self) -> bool:
@@ -42,6 +44,19 @@ class Request:
 
 
 def plan_tuning(request: Request, recorded: Plan | None = None) -> Plan:
+    plan = _plan(request, recorded)
+    _warn_of_unused(request, plan)
+    return plan
+
+
+def _warn_of_unused(request: Request, plan: Plan) -> None:
+    limited = request.time_limit is not None
+    warn_of_unused(plan.method, plan.rules, folds_given=request.folds is not None, time_limited=limited)
+    if request.metric and plan.rules.costs and plan.method.metric == "error":
+        no_effect("--metric", "a cost matrix chooses by mean cost")
+
+
+def _plan(request: Request, recorded: Plan | None = None) -> Plan:
     earlier = recorded or Plan(load_method("l5"), load_method("lb"), Rules())
     method = request.method if request.names_method else earlier.method
     return Plan(
@@ -61,15 +76,32 @@ def plan_tuning(request: Request, recorded: Plan | None = None) -> Plan:
 
 def plan_evaluation(request: Request, out: Path | None, *, fixed: bool) -> Plan:
     if request.names_method:
-        plan = plan_tuning(request)
+        plan = _plan(request)
         tuned = recorded_run(out, plan.method.name)
         _log.info("Applying %s.", plan.method.name)
     else:
         tuned = recorded_run(out)
-        plan = plan_tuning(request, tuned.plan if tuned else None)
+        plan = _plan(request, tuned.plan if tuned else None)
         origin = f"which tune recorded in {out}" if tuned else "the default, since no run of tune is recorded"
         _log.info("Applying %s, %s.", plan.method.name, origin)
-    return replace(plan, method=_best_overall(tuned), fixed=True) if fixed else plan
+    if not fixed:
+        _warn_of_unused(request, plan)
+        return plan
+    method = _best_overall(tuned)
+    searching = {
+        "--grid": request.grid and not request.names_method,  # with a method, it says which run of tune is meant
+        "--budget": request.budget,
+        "--race": request.race,
+        "--folds": request.folds and not plan.baseline.grid,
+        "--engine": request.engine != "staged",
+        "--time-limit": request.time_limit,
+    }
+    for option in (option for option, given in searching.items() if given):
+        no_effect(option, "--fixed does not search")
+    if plan.method.metric != method.metric:
+        _log.warning("The setting was chosen by %s in tune; %s only scores it.", method.metric, plan.method.metric)
+        method = replace(method.renamed(plan.method.metric), metric=plan.method.metric)
+    return replace(plan, method=method, fixed=True)
 
 
 def recorded_run(out: Path | None, method_name: str | None = None) -> Run | None:

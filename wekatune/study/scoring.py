@@ -2,11 +2,15 @@
 
 import asyncio
 import hashlib
+import logging
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
+from wekatune.bridge import learners
 from wekatune.bridge.sampling import Fold, evaluation_folds
 from wekatune.data.splits import Split, hold_out_third
 from wekatune.dataset import Floats, Ints, Rows
@@ -14,7 +18,7 @@ from wekatune.learner import Learner
 from wekatune.runs.runner import Runner
 from wekatune.runs.task import Keep, Outcome
 from wekatune.search.choice import Choice
-from wekatune.search.method import load_method
+from wekatune.search.method import Method, load_method
 from wekatune.search.metrics import Predictions, error, find_metric
 from wekatune.search.tuning import apply_method, fit, tune_and_fit
 from wekatune.search.validation import check_enough_rows
@@ -22,6 +26,7 @@ from wekatune.study import catalogue
 from wekatune.study.records import ROLES, Plan, Result, Role
 
 Fit = tuple[Choice, Outcome]
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -50,10 +55,12 @@ async def _fit_all(runner: Runner, split: Split, plan: Plan) -> tuple[list[Fold]
     everything, nothing = Rows.of(split.train), Rows(split.train, np.arange(0))
     tune = apply_method if plan.fixed else tune_and_fit
 
+    for_baseline = _fitting_for(plan.baseline, split)
+
     async def contest(fold: Fold, keep: Keep = "predictions") -> dict[Role, Fit]:
         fits = await asyncio.gather(
             tune(runner, plan.method, *fold, plan.rules, keep),
-            apply_method(runner, plan.baseline, *fold, replace(plan.rules, engine="staged")),
+            apply_method(runner, plan.baseline, *for_baseline(fold), replace(plan.rules, engine="staged")),
             apply_method(runner, load_method("nb"), *fold, plan.rules),
         )
         return {"tuned": fits[0], "baseline": fits[1], "nb": fits[2]}
@@ -72,6 +79,17 @@ async def _fit_all(runner: Runner, split: Split, plan: Plan) -> tuple[list[Fold]
     fits = await contest(fold)
     choice = fits["tuned"][0]
     return [fold], [fits], (choice, await fit(runner, choice.learner, everything.labelled(), nothing, "model"))
+
+
+def _fitting_for(baseline: Method, split: Split) -> Callable[[Fold], Fold]:
+    """A baseline that refuses attribute weights, as LB does, must not stand in the method's way."""
+    if not split.train.has_attribute_weights or not baseline.learner:
+        return lambda fold: fold
+    if not learners.refusal(baseline.parsed_learner(), split.train):
+        return lambda fold: fold
+    _log.warning("%s: %s cannot take attribute weights, so it is fitted without them.", split.name, baseline.heading)
+    plain = {part: part.without_attribute_weights() for part in (split.train, split.test) if part}
+    return lambda fold: (Rows(plain[fold[0].dataset], fold[0].index), Rows(plain[fold[1].dataset], fold[1].index))
 
 
 def _scored(
@@ -108,11 +126,12 @@ def _scored(
         model_rows=len(Rows.of(split.train).labelled()),
     )
     if tuned.total:
+        score = find_metric(plan.method.metric, plan.rules.costs).score(tuned)
         result = replace(
             result,
             wrong={role: pooled[role].wrong for role in ROLES},
             fold_errors={role: [error(p) for p in by_fold[role] if p.total] for role in ROLES} if folds[1:] else {},
-            test_score=find_metric(plan.method.metric, plan.rules.costs).score(tuned),
+            test_score=None if math.isnan(score) else score,
             confusion=tuned.confusion.tolist(),
             classes_differ=supplied and classes_differ(split.train.classes, split.actual),
         )

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from wekatune.data.batch import for_each
 from wekatune.data.splits import Source, Split
-from wekatune.errors import InputError, counted
+from wekatune.errors import InputError, no_effect
+from wekatune.folder import OutputFolder
 from wekatune.runs.provenance import provenance
 from wekatune.runs.resources import Resources
 from wekatune.runs.runner import complete
 from wekatune.search import stock
-from wekatune.study.artefacts import save_artefacts
-from wekatune.study.records import VERSION, Plan, Run, Stage, load_run, save_run
+from wekatune.study.artefacts import SavedModel, save_artefacts
+from wekatune.study.records import VERSION, Plan, Run, Stage, save_run
 from wekatune.study.scoring import Scored, score_split
 
 _REFUSALS_SHOWN = 3  # tables/trials-*.csv has them all
@@ -23,16 +24,21 @@ _log = logging.getLogger(__name__)
 
 def run_suite(
     stage: Stage, sources: Sequence[Source], plan: Plan, resources: Resources, command: str = ""
-) -> tuple[Run, list[Scored]]:
+) -> tuple[Run, list[Scored], dict[str, SavedModel]]:
     _check(plan, resources)
     if plan.outer_folds and any(source.test for source in sources):
-        _log.info("--outer-folds cross-validates the training part; the test part is not used.")
+        no_effect("The test part", "--outer-folds cross-validates the training part")
+    if plan.reshuffle is not None and not any(source.test for source in sources):
+        no_effect("--reshuffle", "there is no test part to join; --seed draws other held-out rows")
+    files = [part for source in sources for part in (source.train, source.test) if isinstance(part, Path)]
+    out = OutputFolder(resources.out, files) if resources.out else None
+    saved = {}
     with resources.runner() as runner:
 
         async def score(split: Split) -> Scored:
             scored = await score_split(runner, split, plan)
-            if resources.out:
-                save_artefacts(resources.out, scored)
+            if out:
+                saved[split.name] = save_artefacts(out, scored)
             return scored
 
         scored, failures = complete(for_each(sources, score))
@@ -45,11 +51,10 @@ def run_suite(
         method = method.renamed(suffix) if applies else method
     results = [each.result for each in scored]
     run = Run(VERSION, stage, method.name, method.heading, time.time(), plan, provenance(command), results, failures)
-    if resources.out and results:
-        _note_replaced(resources.out, run)
-        save_run(resources.out, run)
+    if out and results:
+        run = save_run(out.path, run)
     _warn(run)
-    return run, scored
+    return run, scored, saved
 
 
 def _check(plan: Plan, resources: Resources) -> None:
@@ -62,16 +67,6 @@ def _check(plan: Plan, resources: Resources) -> None:
         stock.selector(plan.method, plan.rules)
         if resources.time_limit is not None:
             raise InputError("--engine stock cannot stop early. Drop --time-limit, or use --engine staged.")
-
-
-def _note_replaced(out: Path, run: Run) -> None:
-    if earlier := load_run(out, run.name, run.stage):
-        gone = {result.dataset for result in earlier.results} - {result.dataset for result in run.results}
-        if gone:
-            _log.info(
-                "This replaces the record of %s on %s. Their tasks and models stay; --out keeps runs apart.",
-                *(run.name, counted(len(gone), "other dataset")),
-            )
 
 
 def _warn(run: Run) -> None:

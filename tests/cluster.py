@@ -2,7 +2,6 @@ import os
 import subprocess
 import sys
 
-import pytest
 from distributed import Client, LocalCluster
 
 
@@ -32,10 +31,3 @@ class RealCluster:
             worker.wait()
         self.client.close()
         self._scheduler.close()
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    real = RealCluster(tmp_path)
-    yield real
-    real.close()

@@ -1,0 +1,228 @@
+"""Every command, flag, metric and format, run through the command line and shown to act or to warn.
+
+A case is a command and a pattern that its output, its messages or the page that it wrote must match. Lines before
+the last one prepare the folder.
+"""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import typer
+
+from tests.cluster import RealCluster
+from tests.support import customers, records, shipped
+from wekatune.cli.main import app
+from wekatune.cli.printing import Format
+from wekatune.search.metrics import METRICS
+
+TREE = "--learner J48 --folds 2"
+GRID = f"{TREE} --grid M=2,5,8"
+MODEL = "reports/latest/models/a.model"
+FORM = "--encoding cp1251 --separator : --decimal , --header-line 2"
+ROLES = "--class ушёл --ignore answer --nominal grade --numeric age"
+
+# Each command that reads tables: what it needs besides, and a sign that it read the table.
+READERS = {
+    "tune": (TREE, "held-out rows"),
+    "evaluate": (TREE, "held-out rows"),
+    "sweep": (GRID, "over 1 dataset"),
+    "profile": (TREE, "over 1 dataset"),
+    "recommend": ("", "2 numeric and 1 nominal"),
+    "data show": ("", r"grade +nominal(.|\n)*ушёл +class"),
+    "data split": ("", "_train.arff"),
+    "data corrupt": ("", "irrelevant-50.arff"),
+}
+# Each command that fits: what it needs besides.
+WORKERS = {"tune": TREE, "evaluate": TREE, "sweep": GRID, "profile": TREE}
+OTHERS = {
+    "recommend": "recommend a.csv",
+    "data show": "data show a.csv",
+    "data split": "data split a.csv",
+    "data corrupt": "data corrupt a.csv",
+    "data fetch": "data fetch here --from . --only labor",
+    "predict": f"tune a.csv {TREE}\npredict {MODEL} a.csv",
+    "report": f"tune a.csv {TREE}\nreport",
+}
+PLAIN = {name: f"{name} a.csv {rest}" for name, rest in WORKERS.items()} | OTHERS
+PRINTERS = [*WORKERS, "recommend", "data show", "predict"]
+FORMATS = {
+    "table": "-----",
+    "markdown": r"\|:-+",
+    "csv": r"\A[\w,]+\n",
+    "json": r"\A\[\n",
+    "latex": r"\\begin\{tabular",
+}
+
+
+def searches(command):
+    return [
+        (f"{command} a.csv --method l5-printed --folds 2", "L5 printed gets"),
+        (f"{command} a.csv --method auto --folds 2 --metric auc", "a vote of"),
+        (f"{command} a.csv {GRID} --seed 5", "2 folds with seed 5"),
+        (f"{command} a.csv {TREE} --test b.csv", "of the 30 test rows"),
+        (f"{command} a.csv {TREE} --outer-folds 3", r"nested cross-validation \(3 folds"),
+        (f"{command} here/dev --reshuffle 3 {TREE}", "J48 reshuffled gets"),
+        (f"{command} a.csv {TREE} --baseline OneR", "same rows, OneR gets"),
+        (f"{command} a.csv {TREE} --grid M=1:40:1 --budget 1 --format csv", r",False,9\n"),
+        (f"{command} a.csv {GRID} --engine stock", "The saved model, J48 -M"),
+        (f"{command} a.csv {GRID} --engine staged --race", "J48 tuned race gets"),
+        (f"{command} a.csv {GRID} --time-limit 0.00001s", "Time ran out"),
+        (f"{command} a.csv {GRID} --cost-matrix '1 1; 5 0'", r"Its cost on those rows is \d"),
+        (f"{command} a.csv {GRID} --metric error", "cross-validation error in percent"),
+        *(
+            (f"{command} a.csv {GRID} --metric {metric}", rf"Its {metric} on those rows is -?\d")
+            for metric in METRICS
+            if metric != "error"
+        ),
+    ]
+
+
+ACTS = [
+    *((f"{name} awkward.csv {FORM} {ROLES} {rest}", sign) for name, (rest, sign) in READERS.items()),
+    *((f"{name} book.xlsx --sheet second {rest} {ROLES}", sign) for name, (rest, sign) in READERS.items()),
+    (f"tune awkward.csv {FORM} {ROLES} {TREE}\npredict reports/latest/models/awkward.model awkward.csv {FORM}", ",да"),
+    (
+        f"tune awkward.csv {FORM} {ROLES} {TREE}\npredict reports/latest/models/awkward.model book.xlsx --sheet second",
+        ",да",
+    ),
+    *(
+        (f"{name} a.csv b.csv --only b {rest} --format json", r"\A(?!(.|\n)*a\.csv: left)")
+        for name, rest in WORKERS.items()
+    ),
+    ("data show a.csv b.csv --only b --format csv", r"missing\nb,"),
+    *((f"{name} a.csv {rest} --out o --jobs 1", "Report: o/report.html") for name, rest in WORKERS.items()),
+    *((f"{PLAIN[name]}\n{PLAIN[name]} --fresh", r"\A(?!(.|\n)*from the store)") for name in WORKERS),
+    *((f"{PLAIN[name]} --scheduler CLUSTER --jobs 2", "--jobs has no effect") for name in WORKERS),
+    *((f"{PLAIN[name]} --memory 2g", "heap stays as it is") for name in [*WORKERS, "recommend", "predict"]),
+    *((f"{PLAIN[name]} --format {style}", sign) for name in PRINTERS for style, sign in FORMATS.items()),
+    *((f"{command} --quiet --debug", "--quiet has no effect") for command in PLAIN.values()),
+    *searches("tune"),
+    *searches("evaluate"),
+    (f"tune a.csv {GRID}\nevaluate b.csv --fixed --metric auc", r"auc only scores it(.|\n)*Its auc on those rows"),
+    (f"{PLAIN['predict']} --probabilities", "predicted,probability_no,probability_yes"),
+    (f"{PLAIN['predict']} --probabilities --out p.csv\ndata show p.csv --class predicted", "predicted +class"),
+    ("sweep a.csv --method boosted.toml --folds 2 --seed 4", r"(?s)\A(?!.*base\.C).*no effect.*2 folds with seed 4"),
+    ("profile a.csv --learners default --folds 2 --seed 4", "IBk(.|\n)*seed 4"),
+    ("profile a.csv --method nb --corruption size --folds 2 --task-cap 60", r"size: slopes(.|\n)*NB"),
+    ("recommend a.csv --readable", r"\A(?!(.|\n)*RandomForest)"),
+    (f"profile a.csv {TREE} --out o\nrecommend b.csv --profiles o", "top three on 1 of 1"),
+    (f"tune a.csv {TREE} --out o\nreport --out o", "o/report.html"),
+    ("data fetch --out here --from . --only labor", "1 of 1 splits are in here"),
+    ("data split a.csv --out o --shuffle --seed 1", "o/a_train.arff"),
+    ("data corrupt a.csv --corruption missing --level 20 --seed 2 --out o", "o/a-missing-20.arff"),
+    ("--version", r"wekatune \d"),
+    ("tune --help", "P=10:100:10"),
+]
+WARNS = [
+    (f"tune a.csv --learner IBk {TREE}", "An earlier --learner"),
+    (f"tune a.csv {TREE} --seed=1 --seed 2", "An earlier --seed"),
+    ("tune a.csv --method auto --folds 2 --race", "--race"),
+    ("tune a.csv --method auto --folds 2 --budget 2", "--budget"),
+    ("tune a.csv --method auto --folds 6", "--folds above 5"),
+    (f"tune a.csv {TREE} --race", "--race"),
+    (f"tune a.csv {TREE} --time-limit 9", "--time-limit"),
+    (f"tune a.csv {GRID} --budget 3", "--budget"),
+    (f"tune a.csv {TREE} --reshuffle 1", "--reshuffle"),
+    (f"tune a.csv {TREE} --test b.csv --outer-folds 2", "The test part"),
+    (f"tune a.csv {TREE} --metric error --cost-matrix '0 1; 2 0'", "--metric"),
+    *(
+        (f"tune a.csv {GRID}\nevaluate b.csv --fixed {flag}", flag.split()[0])
+        for flag in ("--grid M=7", "--race", "--budget 1", "--folds 3", "--engine stock", "--time-limit 9")
+    ),
+    ("sweep a.csv --method boosted.toml --folds 2", "The metric of boosted"),
+    ("sweep a.csv --method boosted.toml --folds 2", "The budget of boosted"),
+    ("sweep a.csv --method boosted.toml --folds 2 --grid P=50,100", "The grid of boosted"),
+    ("data show a.csv --sheet one", "--sheet"),
+    (f"data show book.xlsx --sheet second {ROLES} --encoding utf-8", "--encoding"),
+    ("data show here/dev --decimal ,", "--decimal"),
+    ("data split a.csv --no-shuffle --seed 1", "--seed"),
+    ("data fetch here --out there --from . --only labor", "--out"),
+    (f"tune a.csv {TREE} --out o\nreport o --out p", "--out"),
+]
+
+
+@pytest.fixture(autouse=True)
+def files(cli, monkeypatch):
+    monkeypatch.setenv("WEKATUNE_MEMORY", "")
+    customers(Path("a.csv"))
+    customers(Path("b.csv"), 30)
+    Path("boosted.toml").write_text('learner = "AdaBoostM1 -W J48"\nmetric = "kappa"\nbudget = 1\n[grid]\nI = [2, 3]')
+    Path("here/dev").mkdir(parents=True)
+    for part in shipped("labor").parent.glob("labor_*"):
+        shutil.copy(part, "here/dev")
+    rows = range(36)
+    table = pd.DataFrame(
+        {
+            "age": [20 + row % 17 if row else "young" for row in rows],
+            "grade": [row % 3 for row in rows],
+            "ушёл": [("да", "нет")[row % 2] for row in rows],
+            "price": [1 + row % 7 / 8 for row in rows],
+            "answer": [row / 7 for row in rows],
+        }
+    )
+    text = table.to_csv(sep=":", decimal=",", float_format="%.3f", index=False)
+    Path("awkward.csv").write_text(f"a:b:c:d:e\n{text}", encoding="cp1251")
+    with pd.ExcelWriter("book.xlsx") as book:
+        table[["answer"]].to_excel(book, sheet_name="first")
+        table.to_excel(book, sheet_name="second", index=False)
+
+
+def everything_said(cli, commands):
+    *_, done = (cli(*shlex.split(line)) for line in commands.splitlines())
+    page = re.search(r"Report: (.*)\.html", done.err)
+    return done.out + done.err + (Path(f"{page[1]}.md").read_text() if page else "")
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    cluster = RealCluster(tmp_path_factory.mktemp("cluster"))
+    cluster.add_workers(1)
+    yield cluster.address
+    cluster.close()
+
+
+@pytest.mark.parametrize(("commands", "sign"), ACTS)
+def test_it_acts(cli, request, commands, sign):
+    if "CLUSTER" in commands:
+        commands = commands.replace("CLUSTER", request.getfixturevalue("address"))
+    said = everything_said(cli, commands)
+    assert re.search(sign, said), said
+    assert "no effect" in sign or "no effect" not in said
+
+
+@pytest.mark.parametrize(("commands", "option"), WARNS)
+def test_it_warns_that_it_does_not(cli, commands, option):
+    assert f"warning: {option} has no effect" in everything_said(cli, commands)
+
+
+@pytest.mark.parametrize("name", [name for name in PRINTERS if name != "profile"])  # its times differ from run to run
+def test_csv_and_json_say_the_same(cli, name):
+    *before, last = PLAIN[name].splitlines()
+    everything_said(cli, "\n".join([*before, last]))
+    as_csv, as_json = (cli(*shlex.split(last), "--format", style).out for style in ("csv", "json"))
+    assert records(as_csv) == [{k: "" if v is None else str(v) for k, v in row.items()} for row in json.loads(as_json)]
+
+
+def commands_and_flags(command, path=()):
+    for parameter in command.params:
+        yield from ((path, flag) for flag in (*parameter.opts, *parameter.secondary_opts) if flag.startswith("--"))
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands_and_flags(inner, (*path, name))
+
+
+def test_no_flag_or_format_is_without_a_case():
+    lines = [shlex.split(line) for commands, _ in ACTS + WARNS for line in commands.splitlines()]
+    flags = list(commands_and_flags(typer.main.get_command(app)))
+    assert len(flags) > 150
+    untried = [
+        (path, flag)
+        for path, flag in flags
+        if not any(tuple(line[: len(path)]) == path and flag in line for line in lines)
+    ]
+    assert untried == []
+    assert set(FORMATS) == set(Format)
