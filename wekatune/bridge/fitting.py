@@ -85,10 +85,23 @@ def probabilities(classifier: Java, test: Java) -> Floats:
     """One row of class probabilities for each test row, asked for in the way that Weka's Evaluation asks."""
     if test.isEmpty():
         return np.empty((0, test.numClasses()))
-    if isinstance(classifier, java("weka.core.BatchPredictor")) and classifier.implementsMoreEfficientBatchPrediction():
+    if _answers_in_a_batch(classifier):
         return np.array(classifier.distributionsForInstances(test), dtype=np.float64)
     row_by_row = test.stream().flatMapToDouble(as_function(_distribution().bindTo(classifier)))
     return np.array(row_by_row.toArray(), dtype=np.float64).reshape(len(test), -1)
+
+
+def _answers_in_a_batch(classifier: Java) -> bool:
+    if not isinstance(classifier, java("weka.core.BatchPredictor")):
+        return False
+    return _batch_is_a_plain_loop(type(classifier)) or bool(classifier.implementsMoreEfficientBatchPrediction())
+
+
+@cache
+def _batch_is_a_plain_loop(kind: Java) -> bool:
+    """Such a batch gives the answers of single rows, and sooner than a stream does."""
+    batch = kind.class_.getMethod("distributionsForInstances", java("weka.core.Instances").class_)
+    return bool(batch.getDeclaringClass() == java("weka.classifiers.AbstractClassifier").class_)
 
 
 @cache
