@@ -3,22 +3,27 @@
 import pandas as pd
 
 from benchmarks.measure import SUITE, full_search, tune
+from wekatune.core.options import Options
 from wekatune.data.batch import for_each
 from wekatune.data.splits import find_sources
-from wekatune.report.ratios import Summary
-from wekatune.runs.resources import Resources
-from wekatune.runs.runner import complete
-from wekatune.study.planning import Request, plan_tuning
-from wekatune.study.scoring import score_split
+from wekatune.execution.resources import Resources
+from wekatune.execution.runner import complete
+from wekatune.experiment.fitting import Fitter
+from wekatune.experiment.planning import plan_tuning
+from wekatune.experiment.run import METHOD
+from wekatune.experiment.tuning import tune_dataset
+from wekatune.report.sections.ratios import Summary
 
 
 def on_evaluation_suite(method: str) -> dict[str, float]:
     """The CPU time that the tasks took. The study's store saves running them again."""
-    plan, sources = plan_tuning(Request(method=method)), find_sources([SUITE.with_name("eval")])
+    plan, sources = plan_tuning(Options(method=method)), find_sources([SUITE.with_name("eval")])
     with Resources(out=SUITE.parents[1] / "reports/study").runner() as runner:
-        scored, _ = complete(for_each(sources, lambda split: score_split(runner, split, plan)))
-    mean = Summary.of([each.result for each in scored], "tuned").mean
-    return {f"{method}, mean ratio": mean, f"{method}, s": runner.cpu_seconds}
+        scored, _ = complete(
+            for_each(sources, lambda split: tune_dataset(Fitter(runner, plan.rules, split.name), split, plan))
+        )
+    mean = Summary.of([each.result for each in scored], METHOD).mean
+    return {f"{method}, mean ratio": mean, f"{method}, s": sum(each.final.training_seconds for each in scored)}
 
 
 def run() -> pd.DataFrame:

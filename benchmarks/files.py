@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.measure import measure, new_folder, tune, wekatune
 from benchmarks.scale import synthetic
-from wekatune.bridge.jvm import jars
+from wekatune.backends.weka.installation import jars
 
 
 def write(rows: int, folder: str) -> None:

@@ -9,15 +9,17 @@ import pandas as pd
 
 from benchmarks import peers
 from benchmarks.measure import CORES, SUITE, Measured, full_search, new_folder, tune
-from wekatune.bridge.jvm import weka_version
+from wekatune.backends.weka.jvm import weka_version
+from wekatune.core.options import Options
+from wekatune.core.task import Outcome, Task
 from wekatune.data.batch import for_each
 from wekatune.data.splits import find_sources, load
-from wekatune.runs.keys import outcome_keys
-from wekatune.runs.runner import Runner, complete
-from wekatune.runs.store import FILE_NAME, Store
-from wekatune.runs.task import Outcome, Task
-from wekatune.study.planning import Request, plan_tuning
-from wekatune.study.scoring import score_split
+from wekatune.execution.keys import outcome_keys
+from wekatune.execution.runner import Runner, complete
+from wekatune.execution.store import FILE_NAME, Store
+from wekatune.experiment.fitting import Fitter
+from wekatune.experiment.planning import plan_tuning
+from wekatune.experiment.tuning import tune_dataset
 
 RESULT = ["nb_wrong", "baseline_wrong", "tuned_wrong", "cv_error", "P", "I"]
 
@@ -36,13 +38,18 @@ class Playback:
 
 def overheads(out: Path) -> tuple[float, float]:
     """The seconds that writing a store adds to the run, and the run's CPU seconds inside Weka."""
-    plan, seconds = plan_tuning(Request()), []
+    plan, seconds = plan_tuning(Options()), []
     with closing(Store(out / FILE_NAME)) as earlier:
         for store in (None, None, Store(new_folder() / FILE_NAME)):  # the first pass warms up
             runner, started = Runner(Playback(earlier), store), time.perf_counter()
-            complete(for_each(find_sources([SUITE]), lambda split, runner=runner: score_split(runner, split, plan)))
+            tuned, _ = complete(
+                for_each(
+                    find_sources([SUITE]),
+                    lambda split, runner=runner: tune_dataset(Fitter(runner, plan.rules, split.name), split, plan),
+                )
+            )
             seconds.append(time.perf_counter() - started)
-    return seconds[2] - seconds[1], runner.cpu_seconds
+    return seconds[2] - seconds[1], sum(each.final.training_seconds for each in tuned)
 
 
 def on_dask() -> Measured:

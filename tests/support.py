@@ -12,14 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from wekatune.bridge import jvm
-from wekatune.bridge.instances import to_instances
-from wekatune.bridge.jvm import java
-from wekatune.bridge.learners import create, parse
+from wekatune.backends.weka import jvm
+from wekatune.backends.weka.installation import jars
+from wekatune.backends.weka.instances import to_instances
+from wekatune.backends.weka.jvm import java
+from wekatune.backends.weka.learners import create, parse
+from wekatune.core.dataset import Attribute, Dataset, Rows
 from wekatune.data.splits import find_sources, load
-from wekatune.dataset import Attribute, Dataset, Rows
-from wekatune.runs.resources import Resources
-from wekatune.runs.runner import complete
+from wekatune.execution.resources import Resources
+from wekatune.execution.runner import complete
 from wekatune.search.choice import Rules
 from wekatune.search.tuning import tune_and_fit
 
@@ -84,7 +85,7 @@ def own_package(folder, version="1.0.0"):
     """A Weka package with the classifier OwnR, which is Weka's OneR renamed in its class files."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "Description.props").write_text(f"PackageName=ownRules\nVersion={version}\nDepends=weka (>=3.7.1)\n")
-    weka = next(jar for jar in jvm.jars() if jar.name == "weka.jar")
+    weka = next(jar for jar in jars() if jar.name == "weka.jar")
     with zipfile.ZipFile(weka) as source, zipfile.ZipFile(folder / "ownRules.jar", "w") as target:
         for name in source.namelist():
             if name.startswith("weka/classifiers/rules/OneR"):
@@ -104,7 +105,7 @@ def plain_weka(*arguments):
     """Weka's command line in its own process, with nothing of ours on the class path."""
     launcher = shutil.which("java") or Path(os.environ["JAVA_HOME"]) / "bin" / "java"
     flags = [*jvm.WEKA_FLAGS, "-Dfile.encoding=UTF-8"]
-    command = [launcher, *flags, "-cp", os.pathsep.join(map(str, jvm.jars())), *map(str, arguments)]
+    command = [launcher, *flags, "-cp", os.pathsep.join(map(str, jars())), *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 

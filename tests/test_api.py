@@ -42,3 +42,11 @@ def test_a_time_limit_is_written_as_on_the_command_line():
     assert wekatune.tune(shipped("labor"), time_limit="0.02m", **endless).table.partial[0]
     with pytest.raises(wekatune.InputError, match="such as 90"):
         wekatune.WekaTuneClassifier(time_limit="soon").fit([[0], [1]], [0, 1])
+
+
+def test_a_remedy_is_named_as_python_writes_it(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("k,1.5,a\nl,2.5,b\nm,3.5,a\nn,4.5,a\n")
+    with pytest.raises(wekatune.InputError, match="pass header_line=0 if there is none"):
+        wekatune.tune(tmp_path / "a.csv")
+    wekatune.tune(customers(tmp_path / "b.csv"), learner="J48")
+    assert "nominal= keeps it" in caplog.text

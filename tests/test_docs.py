@@ -36,7 +36,18 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize(
     "command",
-    ["tune", "evaluate", "predict", "sweep", "profile", "recommend", "report"]
+    [
+        "tune",
+        "evaluate",
+        "compare",
+        "packages list",
+        "packages install",
+        "predict",
+        "sweep",
+        "profile",
+        "recommend",
+        "report",
+    ]
     + [f"data {each}" for each in ("fetch", "split", "show", "corrupt")],
 )
 def test_every_command_has_help(cli, command):

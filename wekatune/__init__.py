@@ -6,13 +6,13 @@ The names in `__all__` are the public interface. They load on first use, so impo
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wekatune.errors import InputError, WekatuneError
+from wekatune.core.errors import InputError, WekatuneError
 
 if TYPE_CHECKING:
-    from wekatune.api import Results, evaluate, tune
+    from wekatune.api import Comparison, Results, compare, evaluate, tune
     from wekatune.estimator import WekaTuneClassifier
 
-__all__ = ["InputError", "Results", "WekaTuneClassifier", "WekatuneError", "evaluate", "tune"]
+__all__ = ["Comparison", "InputError", "Results", "WekaTuneClassifier", "WekatuneError", "compare", "evaluate", "tune"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,82 +1,63 @@
-"""`tune` and `evaluate` for Python."""
+"""`tune`, `evaluate` and `compare` for Python. Their keywords are the fields of `core.options.Options`."""
 
-import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias
 
 import pandas as pd
 
-from wekatune.bridge import jvm
-from wekatune.data.inference import Roles
-from wekatune.data.model import Model, model_file
+from wekatune.backends.weka import jvm
+from wekatune.core.errors import InputError, WekatuneError, near_match
+from wekatune.core.notices import log
+from wekatune.core.options import Options
 from wekatune.data.reading import read_table
-from wekatune.data.splits import Source, find_sources
-from wekatune.data.table import Dialect, Table, from_frame
-from wekatune.errors import InputError, WekatuneError, near_match, no_effect
+from wekatune.data.splits import sources_for
+from wekatune.data.table import Dialect, from_frame
+from wekatune.execution.resources import Resources
+from wekatune.experiment import statistics
+from wekatune.experiment.artefacts import prediction_rows
+from wekatune.experiment.experiment_file import contenders_in, with_experiment_files
+from wekatune.experiment.outside import outsider
+from wekatune.experiment.planning import plan_comparison, plan_evaluation, plan_tuning
+from wekatune.experiment.run import BASELINE, METHOD, Command, Run
+from wekatune.experiment.running import Finished, run_plan
+from wekatune.experiment.standings import Standings
+from wekatune.experiment.tuning import Tuned
+from wekatune.model.prediction import predict_table
+from wekatune.model.saved import Model, model_file
+from wekatune.papers.catalogue import recognise
 from wekatune.report.page import write_report
-from wekatune.report.ratios import Summary
-from wekatune.report.records import result_records, trial_records
-from wekatune.runs.resources import Resources, seconds
-from wekatune.search.choice import Engine
-from wekatune.search.costs import checked_costs
-from wekatune.search.grid import Axis
-from wekatune.search.prediction import predict_table
-from wekatune.study.artefacts import prediction_rows
-from wekatune.study.planning import Request, plan_evaluation, plan_tuning
-from wekatune.study.records import ROLES, Plan, Run, Stage
-from wekatune.study.scoring import Scored
-from wekatune.study.suite import run_suite
+from wekatune.report.render.formats import as_text
+from wekatune.report.sections.comparison import comparison_blocks
+from wekatune.report.sections.ratios import Summary
+from wekatune.report.sections.rows import comparison_rows, fold_rows, result_rows, trial_rows
 
 File = str | PathLike[str]
 Data: TypeAlias = File | Sequence[File] | pd.DataFrame
-_log = logging.getLogger(__name__)
+
+_ONLY_FOR_COMPARING = ("contenders", "outside", "repeats", "search_folds")
+_ONLY_FOR_TUNING = (
+    *("test", "grid", "baseline", "budget", "engine", "race", "fixed", "outer_folds", "reshuffle", "time_limit"),
+)
 
 
-class Options(TypedDict, total=False):
-    """The command line's flags, with underscores. `class_name` is --class, and `client` a Dask client."""
-
-    test: File | pd.DataFrame
-    only: Sequence[str]
-    class_name: str
-    ignore: Sequence[str]
-    nominal: Sequence[str]
-    numeric: Sequence[str]
-    encoding: str
-    separator: str
-    decimal: str
-    header_line: int
-    sheet: str
-    method: str | Path
-    learner: str
-    grid: Mapping[str, Axis]
-    metric: str
-    cost_matrix: Sequence[Sequence[float]]
-    budget: int
-    baseline: str
-    folds: int
-    seed: int
-    engine: Engine
-    race: bool
-    outer_folds: int
-    reshuffle: int
-    out: File
-    jobs: int
-    memory: str
-    time_limit: float | str
-    fresh: bool
-    scheduler: str
-    client: Any
-
-
-class Results:
-    """What a run found. Where it had one dataset, `dataset` may be left out below."""
-
-    def __init__(self, run: Run, scored: Sequence[Scored]) -> None:
+class _Findings:
+    def __init__(self, run: Run) -> None:
         self._run = run
-        self._scored = {each.result.dataset: each for each in scored}
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The cause for each dataset that failed while others succeeded."""
+        return {failure.dataset: failure.cause for failure in self._run.failures}
+
+
+class Results(_Findings):
+    """What `tune` or `evaluate` found. Where it had one dataset, `dataset` may be left out below."""
+
+    def __init__(self, finished: Finished) -> None:
+        super().__init__(finished.run)
+        self._tuned = finished.tuned
 
     def __repr__(self) -> str:
         return f"Results of {self._run.name}\n{self.table}"
@@ -84,24 +65,19 @@ class Results:
     @property
     def table(self) -> pd.DataFrame:
         """One row a dataset, with the columns of `--format csv`."""
-        return pd.DataFrame(result_records(self._run))
+        return pd.DataFrame(result_rows(self._run))
 
     @property
     def trials(self) -> pd.DataFrame:
         """One row for each dataset and setting, with its cross-validation error."""
-        return pd.DataFrame(trial_records(self._run))
+        return pd.DataFrame(trial_rows(self._run))
 
     @property
     def summary(self) -> pd.DataFrame:
         """The ratios to Naive Bayes over all datasets, for the baseline and the tuned method."""
-        summaries = {role: Summary.of(self._run.results, role) for role in ROLES if role != "nb"}
-        rows = [(each.mean, each.median, each.geometric_mean, *each.record) for each in summaries.values()]
-        return pd.DataFrame(rows, list(summaries), ["mean", "median", "geometric_mean", "wins", "ties", "losses"])
-
-    @property
-    def failures(self) -> dict[str, str]:
-        """The cause for each dataset that failed while others succeeded."""
-        return {failure.dataset: failure.cause for failure in self._run.failures}
+        summaries = (Summary.of(self._run.results, at) for at in (BASELINE, METHOD))
+        rows = [(each.mean, each.median, each.geometric_mean, *each.tally) for each in summaries]
+        return pd.DataFrame(rows, ["baseline", "tuned"], ["mean", "median", "geometric_mean", "wins", "ties", "losses"])
 
     def predictions(self, dataset: str | None = None) -> pd.DataFrame:
         """Each test row's class and predictions."""
@@ -112,82 +88,93 @@ class Results:
         self, rows: File | pd.DataFrame, dataset: str | None = None, *, probabilities: bool = False
     ) -> pd.DataFrame:
         """Label new rows with the dataset's model, as `wekatune predict` does."""
-        scored = self._find(dataset)
-        model = Model(model_file(scored.model.model or b"", scored.split.schema), trusted=True)
+        tuned = self._find(dataset)
+        model = Model(model_file(tuned.final.outcome.model or b"", tuned.cut.split.schema), trusted=True)
         dialect = Dialect(usual_decimal=model.schema.decimal)
         table = from_frame(rows) if isinstance(rows, pd.DataFrame) else read_table(Path(rows), dialect)
         index = rows.index if isinstance(rows, pd.DataFrame) else None
         return pd.DataFrame(predict_table(model, table, probabilities=probabilities), index)
 
-    def _find(self, dataset: str | None) -> Scored:
-        if dataset is None and len(self._scored) == 1:
-            return next(iter(self._scored.values()))
-        if dataset not in self._scored:
-            raise InputError(f"Name one of the run's datasets. {near_match(dataset or '', self._scored)}")
-        return self._scored[dataset]
+    def _find(self, dataset: str | None) -> Tuned:
+        if dataset is None and len(self._tuned) == 1:
+            return next(iter(self._tuned.values()))
+        if dataset not in self._tuned:
+            raise InputError(f"Name one of the run's datasets. {near_match(dataset or '', self._tuned)}")
+        return self._tuned[dataset]
 
 
-def tune(data: Data, **options: Unpack[Options]) -> Results:
+class Comparison(_Findings):
+    """What `compare` found. It prints as the command does."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._standings = Standings.of(run)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, map(as_text, comparison_blocks(self._standings))))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each dataset and contender, with the columns of `--format csv`."""
+        return pd.DataFrame(comparison_rows(self._standings))
+
+    @property
+    def folds(self) -> pd.DataFrame:
+        """One row for each dataset, contender and fold, with every measure."""
+        return pd.DataFrame(fold_rows(self._run))
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """One row a contender, the best mean rank first. Wins, ties and losses are against the first contender."""
+        found = self._standings
+        ranks = statistics.mean_ranks(found.losses) if found.complete else {}
+        rows = {
+            name: (rank, found.mean_ratio(name), found.mean_seconds(name), *found.tally(name))
+            for name, rank in ranks.items()
+        }
+        columns = ["mean_rank", "ratio", "training_seconds", "wins", "ties", "losses"]
+        return pd.DataFrame(rows.values(), list(rows), columns).sort_values("mean_rank", kind="stable")
+
+
+def tune(data: Data, **options: Any) -> Results:
     """Choose a method's options by cross-validation, refit, and score on unseen rows.
 
-    `data` is a DataFrame, a file, a folder, or a list of files and folders. Nothing is written unless `out`
-    names a folder. Bad input raises `InputError`, and any other failure `WekatuneError`.
+    `data` is a DataFrame, a file, a folder, or a list of files and folders. The keywords are the command's flags
+    with underscores; `class_name` is --class, and `client` a Dask client. Nothing is written unless `out` names
+    a folder. Bad input raises `InputError`, and any other failure `WekatuneError`.
     """
-    return _run("tune", data, plan_tuning(_request(options)), options)
+    return Results(_run("tune", data, options, without=(*_ONLY_FOR_COMPARING, "fixed")))
 
 
-def evaluate(data: Data, *, fixed: bool = False, **options: Unpack[Options]) -> Results:
+def evaluate(data: Data, *, fixed: bool = False, **options: Any) -> Results:
     """Like `tune`, with the method that `tune` recorded in `out`. `fixed` uses its best-ranked setting."""
-    out = Path(options["out"]) if options.get("out") else None
-    return _run("evaluate", data, plan_evaluation(_request(options), out, fixed=fixed), options)
+    return Results(_run("evaluate", data, options | {"fixed": fixed}, without=_ONLY_FOR_COMPARING))
 
 
-def _those_of(kind: Any, options: Options) -> dict[str, Any]:
-    names = {field.name for field in fields(kind)}
-    return {name: value for name, value in options.items() if name in names and value is not None}
+def compare(data: Data, **options: Any) -> Comparison:
+    """Cross-validate contenders on each dataset, and test each against the first.
+
+    `learner` and `method` each take one contender or a list, such as `["J48", "knn=IBk -K 3"]`. `outside` maps names
+    to scikit-learn classifiers, or to files of predictions. `data` may also be an experiment file. The rest is as
+    for `tune`.
+    """
+    others = {name: value for name, value in options.items() if name not in ("learner", "method")}
+    data, given = with_experiment_files(data, others | {"contenders": contenders_in(options)})
+    return Comparison(_run("compare", data, given, without=_ONLY_FOR_TUNING).run)
 
 
-def _request(options: Options) -> Request:
-    for name in options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"There is no option {name}. {near_match(name, Options.__annotations__)}")
-    if options.get("memory"):
-        jvm.set_memory(options["memory"])
-    costs = options.get("cost_matrix")
-    return Request(**_those_of(Request, options), costs=None if costs is None else checked_costs(costs))
-
-
-def _sources(data: Data, options: Options) -> list[Source]:
-    if isinstance(data, pd.DataFrame):
-        sources = [Source("data", from_frame(data))]
-        unused = {"only", "encoding", "separator", "header_line", "sheet"} & options.keys()
-        for name in sorted(unused) if not isinstance(options.get("test"), str | PathLike) else ():
-            no_effect(name, "the data is a DataFrame")
-    else:
-        paths = [data] if isinstance(data, str | PathLike) else data
-        only = options.get("only") or ()
-        sources = find_sources([Path(path) for path in paths], only.split(",") if isinstance(only, str) else only)
-    if (given := options.get("test")) is not None:
-        if len(sources) != 1:
-            raise InputError(f"`test` goes with one dataset, and there are {len(sources)}. Name just one.")
-        test: Path | Table = from_frame(given, "the test DataFrame") if isinstance(given, pd.DataFrame) else Path(given)
-        sources = [replace(sources[0], test=test)]
-    roles, dialect = Roles(**_those_of(Roles, options)), Dialect(**_those_of(Dialect, options))
-    return [replace(source, roles=roles, dialect=dialect) for source in sources]
-
-
-def _run(stage: Stage, data: Data, plan: Plan, options: Options) -> Results:
-    out = Path(options["out"]) if options.get("out") else None
-    cluster = options.get("client") or options.get("scheduler")
-    if options.get("client") and options.get("scheduler"):
-        no_effect("scheduler", "client names the cluster")
-    limit = seconds(options.get("time_limit"), "time_limit")
-    resources = replace(Resources(**_those_of(Resources, options)), out=out, scheduler=cluster, time_limit=limit)
-    run, scored, _ = run_suite(stage, _sources(data, options), plan, resources)
-    if not scored:
-        kind = InputError if all(failure.bad_input for failure in run.failures) else WekatuneError
-        raise kind("\n".join(failure.cause for failure in run.failures) or "There is no data. Name a file.")
-    for failure in run.failures:
-        _log.warning("%s", failure.cause)
-    if out:
-        write_report(out)
-    return Results(run, scored)
+def _run(command: Command, data: Data, given: dict[str, Any], without: Iterable[str]) -> Finished:
+    options = Options.of(given, without=(*without, "task_cap"))
+    jvm.set_memory(options.memory)
+    plan = {"tune": plan_tuning, "evaluate": plan_evaluation, "compare": plan_comparison}[command](options)
+    outsiders = {name: outsider(each) for name, each in options.outside.items()}
+    finished = run_plan(command, sources_for(data, options), plan, options.part(Resources), recognise, outsiders)
+    failures = finished.run.failures
+    if not finished.run.results:
+        kind = InputError if all(failure.bad_input for failure in failures) else WekatuneError
+        raise kind("\n".join(failure.cause for failure in failures) or "There is no data. Name a file.")
+    for failure in failures:
+        log.warning("%s", failure.cause)
+    if options.out:
+        write_report(options.out)
+    return finished

@@ -2,36 +2,46 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import asdict
 from numpy.typing import ArrayLike, NDArray
 from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import check_cv
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from wekatune.core.dataset import Floats, Rows
+from wekatune.core.errors import InputError
+from wekatune.core.files import write
+from wekatune.core.metrics import Metric, find_metric
+from wekatune.core.options import Axis, Options
 from wekatune.data.inference import Roles, infer_schema
-from wekatune.data.model import Model, model_file, warn_if_unloadable
 from wekatune.data.table import Column, Table, from_frame
-from wekatune.dataset import Floats, Rows
-from wekatune.errors import InputError, no_effect
-from wekatune.files import write
-from wekatune.report.records import typed
-from wekatune.runs.executors import usable_cores
-from wekatune.runs.resources import Resources, seconds
-from wekatune.runs.runner import complete
+from wekatune.execution.executors import usable_cores
+from wekatune.execution.resources import Resources
+from wekatune.execution.runner import complete
+from wekatune.model.saved import Model, model_file, warn_if_unloadable
+from wekatune.report.sections.rows import typed
+from wekatune.resampling import GivenFolds, Resampling
 from wekatune.search.choice import Choice, Rules
-from wekatune.search.costs import checked_costs
-from wekatune.search.grid import Axis
 from wekatune.search.method import compose
-from wekatune.search.metrics import Metric, find_metric
 from wekatune.search.tuning import tune_and_fit
 from wekatune.search.unused import warn_of_unused
+
+
+class _SplitterRules(Rules, frozen=True, kw_only=True):
+    given: GivenFolds
+
+    def resampling(self, most_folds: int | None = None) -> Resampling:
+        return self.given
 
 
 class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
@@ -45,6 +55,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     metric : "error", "balanced-error", "kappa", "auc" or "log-loss". By default, the method's own.
     cost_matrix : choose by mean cost. Rows are actual and columns predicted classes, as in `classes_`.
     folds, seed : the search's cross-validation.
+    cv : a scikit-learn splitter, or pairs of training and test positions, in place of those folds.
     budget : try this many settings, drawn at random.
     race : drop settings that fall behind.
     time_limit : seconds, or text such as "10m", after which the search ends with the best setting so far.
@@ -59,6 +70,8 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     cv_results_ : lists by column, ready for `pandas.DataFrame`. They chose the setting, so they flatter it.
     partial_ : whether `time_limit` cut the search short.
     """
+
+    cv: Any = None  # for estimators that were pickled before there was one
 
     def __init__(
         self,
@@ -75,6 +88,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         time_limit: float | str | None = None,
         n_jobs: int | None = None,
         client: Any = None,
+        cv: Any = None,
     ) -> None:
         self.learner = learner
         self.grid = grid
@@ -88,25 +102,28 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         self.time_limit = time_limit
         self.n_jobs = n_jobs
         self.client = client
+        self.cv = cv
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        method = compose(self.method, self.learner, self.grid, self.metric, self.budget)
-        costs = None if self.cost_matrix is None else checked_costs(self.cost_matrix)
-        rules = Rules(int(self.folds), int(self.seed), race=self.race, costs=costs)
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Rows that agree in `groups` stay on one side of each of the search's folds."""
+        options = self._options()
+        method = compose(options.method, options.learner, options.grid, options.metric, options.budget)
         table, classes = self._labelled(self._table(X, reset=True), y, sample_weight)
         schema = infer_schema(table, Roles(class_name=table.columns[-1].name))
-        train = Rows.of(schema.encode(table))
-        jobs = max(usable_cores() + 1 + self.n_jobs, 1) if self.n_jobs and self.n_jobs < 0 else self.n_jobs
-        limit = seconds(self.time_limit, "time_limit")
-        warn_of_unused(method, rules, folds_given=False, time_limited=limit is not None)
-        if costs and self.metric:
-            no_effect("metric", "a cost matrix chooses by mean cost")
-        with Resources(jobs=jobs, scheduler=self.client, time_limit=limit).runner() as runner:
+        dataset = schema.encode(table)
+        if groups is not None:
+            check_consistent_length(dataset.weights, groups)
+            dataset = replace(dataset, groups=pd.factorize(column_or_1d(groups), use_na_sentinel=False)[0])
+        train, rules = Rows.of(dataset), self._rules(options, X, dataset.classes, groups)
+        warn_of_unused(method, rules, options)
+        with options.part(Resources).runner() as runner:
             choice, outcome = complete(tune_and_fit(runner, method, train, train.take(np.arange(0)), rules, "model"))
         self.classes_ = classes
-        self.best_params_ = _parameters(choice.best.setting)
+        self.best_params_ = choice.votes or _parameters(choice.best.setting)
         self.best_learner_ = str(choice.learner)
-        self.cv_results_ = _cv_results(choice, find_metric(method.metric, costs))
+        self.cv_results_ = _cv_results(choice, find_metric(method.metric, rules.costs))
         self.partial_ = choice.partial
         self._model = model_file(outcome.model or b"", schema)  # bytes, so that pickling needs no Java
         return self
@@ -125,6 +142,21 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "classes_")
         write(Path(path), self._model)
         warn_if_unloadable(self._model, Path(path))
+
+    def _options(self) -> Options:
+        given = self.get_params(deep=False)
+        jobs, cv = given.pop("n_jobs"), given.pop("cv")
+        given["jobs"] = max(usable_cores() + 1 + jobs, 1) if jobs and jobs < 0 else jobs
+        folds = cv if isinstance(cv, Integral) else self.folds
+        given["folds"] = None if folds == Rules().folds or hasattr(folds, "split") else folds
+        return Options.of(given)
+
+    def _rules(self, options: Options, X: Any, classes: Floats, groups: ArrayLike | None) -> Rules:
+        rules, cv = Rules.of(options), self.folds if hasattr(self.folds, "split") else self.cv
+        if cv is None or isinstance(cv, Integral):
+            return rules
+        splits = check_cv(cv).split(X, classes.astype(int), groups)
+        return _SplitterRules(**asdict(rules), given=GivenFolds([(np.asarray(a), np.asarray(b)) for a, b in splits]))
 
     def _table(self, X: Any, *, reset: bool) -> Table:
         known = None if reset else getattr(self, "feature_names_in_", None)

@@ -1,7 +1,7 @@
 """Every command, flag, metric and format, run through the command line and shown to act or to warn.
 
 A case is a command and a pattern that its output, its messages or the page that it wrote must match. Lines before
-the last one prepare the folder.
+the last one prepare the folder, and one that is to be refused ends in FAILS.
 """
 
 import json
@@ -18,7 +18,7 @@ from tests.cluster import RealCluster
 from tests.support import customers, records, shipped
 from wekatune.cli.main import app
 from wekatune.cli.printing import Format
-from wekatune.search.metrics import METRICS
+from wekatune.core.metrics import METRICS
 
 TREE = "--learner J48 --folds 2"
 GRID = f"{TREE} --grid M=2,5,8"
@@ -30,6 +30,7 @@ ROLES = "--class ушёл --ignore answer --nominal grade --numeric age"
 READERS = {
     "tune": (TREE, "held-out rows"),
     "evaluate": (TREE, "held-out rows"),
+    "compare": (TREE, "ranks over 1 dataset"),
     "sweep": (GRID, "over 1 dataset"),
     "profile": (TREE, "over 1 dataset"),
     "recommend": ("", "2 numeric and 1 nominal"),
@@ -38,13 +39,21 @@ READERS = {
     "data corrupt": ("", "irrelevant-50.arff"),
 }
 # Each command that fits: what it needs besides.
-WORKERS = {"tune": TREE, "evaluate": TREE, "sweep": GRID, "profile": TREE}
+WORKERS = {"tune": TREE, "evaluate": TREE, "compare": TREE, "sweep": GRID, "profile": TREE}
+STRUCTURED = {
+    "tune": (TREE, "latest rows.*allowing for the groups of guest"),
+    "evaluate": (TREE, "latest rows.*allowing for the groups of guest"),
+    "compare": (TREE, "keeping each guest together, testing on later day"),
+    "sweep": ("--learner J48 --grid M=2,5 --folds 10", "allow only 9 folds"),
+    "profile": ("--learner ZeroR --corruption size --folds 10", "allow only 9 folds"),
+}
 OTHERS = {
     "recommend": "recommend a.csv",
     "data show": "data show a.csv",
     "data split": "data split a.csv",
     "data corrupt": "data corrupt a.csv",
     "data fetch": "data fetch here --from . --only labor",
+    "packages list": "packages list",
     "predict": f"tune a.csv {TREE}\npredict {MODEL} a.csv",
     "report": f"tune a.csv {TREE}\nreport",
 }
@@ -101,6 +110,7 @@ ACTS = [
     *((f"{PLAIN[name]} --memory 2g", "heap stays as it is") for name in [*WORKERS, "recommend", "predict"]),
     *((f"{PLAIN[name]} --format {style}", sign) for name in PRINTERS for style, sign in FORMATS.items()),
     *((f"{command} --quiet --debug", "--quiet has no effect") for command in PLAIN.values()),
+    *((f"{name} visits.csv {rest} --group guest --time day", sign) for name, (rest, sign) in STRUCTURED.items()),
     *searches("tune"),
     *searches("evaluate"),
     (f"tune a.csv {GRID}\nevaluate b.csv --fixed --metric auc", r"auc only scores it(.|\n)*Its auc on those rows"),
@@ -109,6 +119,12 @@ ACTS = [
     ("sweep a.csv --method boosted.toml --folds 2 --seed 4", r"(?s)\A(?!.*base\.C).*no effect.*2 folds with seed 4"),
     ("profile a.csv --learners default --folds 2 --seed 4", "IBk(.|\n)*seed 4"),
     ("profile a.csv --method nb --corruption size --folds 2 --task-cap 60", r"size: slopes(.|\n)*NB"),
+    *((f"{PLAIN['compare']} --metric {name}", f"mean {name}") for name in (*METRICS, "training-time")),
+    (f"{PLAIN['compare']} --cost-matrix '0 1; 5 0' --repeats 3 --seed 4", "mean cost(.|\n)*3 repeats(.|\n)*seed 4"),
+    ("compare a.csv --method l5-printed --search-folds 2 --folds 2 --repeats 1", "with P tuned inside each fold"),
+    (f"{PLAIN['compare']} --repeats 1 --outside always=no.csv", "always is a method from outside"),
+    ("packages list --format json", r"\[\]"),
+    ("packages install absent.zip --quiet --debug FAILS", "--quiet has no effect"),
     ("recommend a.csv --readable", r"\A(?!(.|\n)*RandomForest)"),
     (f"profile a.csv {TREE} --out o\nrecommend b.csv --profiles o", "top three on 1 of 1"),
     (f"tune a.csv {TREE} --out o\nreport --out o", "o/report.html"),
@@ -137,6 +153,9 @@ WARNS = [
     ("sweep a.csv --method boosted.toml --folds 2", "The metric of boosted"),
     ("sweep a.csv --method boosted.toml --folds 2", "The budget of boosted"),
     ("sweep a.csv --method boosted.toml --folds 2 --grid P=50,100", "The grid of boosted"),
+    (f"compare visits.csv {TREE} --time day --repeats 3", "--repeats"),
+    (f"{PLAIN['compare']} --search-folds 3", "--search-folds"),
+    (f"{PLAIN['compare']} --metric auc --cost-matrix '0 1; 2 0'", "--metric"),
     ("data show a.csv --sheet one", "--sheet"),
     (f"data show book.xlsx --sheet second {ROLES} --encoding utf-8", "--encoding"),
     ("data show here/dev --decimal ,", "--decimal"),
@@ -155,6 +174,9 @@ def files(cli, monkeypatch):
     Path("here/dev").mkdir(parents=True)
     for part in shipped("labor").parent.glob("labor_*"):
         shutil.copy(part, "here/dev")
+    Path("no.csv").write_text("row,predicted\n" + "".join(f"{row},no\n" for row in range(1, 46)))
+    visits = (f"{guest},{day},{guest * day % 7},{'ab'[guest % 2]}\n" for guest in range(12) for day in range(10))
+    Path("visits.csv").write_text("guest,day,spent,class\n" + "".join(visits))
     rows = range(36)
     table = pd.DataFrame(
         {
@@ -173,7 +195,9 @@ def files(cli, monkeypatch):
 
 
 def everything_said(cli, commands):
-    *_, done = (cli(*shlex.split(line)) for line in commands.splitlines())
+    *_, done = (
+        cli(*shlex.split(line.removesuffix("FAILS")), code=2 * line.endswith("FAILS")) for line in commands.splitlines()
+    )
     page = re.search(r"Report: (.*)\.html", done.err)
     return done.out + done.err + (Path(f"{page[1]}.md").read_text() if page else "")
 

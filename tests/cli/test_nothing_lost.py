@@ -1,5 +1,6 @@
 """An output folder keeps its users' files, and every run that was not simply repeated."""
 
+import os
 import re
 from pathlib import Path
 
@@ -61,7 +62,11 @@ def discretised(package):
             ["(costs 0 1; 5 0)", "(costs 0 5; 1 0)"],
         ),
         ("tune", discretised("supervised"), discretised("unsupervised"), [" supervised.attr", " unsupervised.attr"]),
-        ("tune", [], ["--ignore", "plan"], ["Table 1. J48"]),
+        ("tune", [], ["--ignore", "plan"], ["J48 (run J48)", "J48 (run J48-2)"]),
+        ("tune", ["--grid", "M=2,3"], ["--grid", "M=2,3", "--engine", "stock"], ["J48 tuned (stock)"]),
+        ("tune", ["--grid", "M=2,3"], ["--grid", "M=2,3", "--fresh", "--time-limit", ".0001"], ["tuned (partial)"]),
+        ("sweep", ["--grid", "M=2,3"], ["--grid", "M=2,3", "--ignore", "plan"], ["J48 (data "]),
+        ("profile", [], ["--ignore", "plan"], ["J48 (data "]),
         ("sweep", ["--grid", "M=2,3"], ["--grid", "C=0.1,0.2"], ["J48 (M=2,3)", "J48 (C=0.1,0.2)"]),
         ("profile", ["--seed", "1"], ["--seed", "2"], ["J48 (seed 1)", "J48 (seed 2)"]),
     ],
@@ -89,3 +94,19 @@ def test_file_names_are_short_and_plain(cli):
     cli("tune", "con.csv", *TREE)
     names = [path.name for path in contents("*/*")]
     assert [name for name in names if not re.fullmatch(r"(?!con\.)[\w-]{1,60}(\.tune|\.sweep)?\.\w+", name)] == []
+
+
+def test_fixed_takes_the_run_whose_grid_is_named(cli):
+    for grid in ("M=2,3", "M=20,30"):
+        cli("tune", "a.csv", *TREE, "--grid", grid)
+    fixed = "evaluate", "a.csv", "--fixed", "--learner", "J48", "--out", "."
+    assert re.search(r"J48 -M [23] has the best", cli(*fixed, "--grid", "M=2,3").err)
+    assert "needs a search of this grid" in cli(*fixed, "--grid", "M=7,8", code=2).err
+
+
+def test_a_folder_without_a_ledger_keeps_what_was_edited_after_its_page(cli):
+    cli("tune", "a.csv", *TREE)
+    Path(".wekatune-written").unlink()
+    later = Path("report.html").stat().st_mtime + 60
+    os.utime("report.md", (later, later))
+    assert re.findall(r"(\S+) is yours", cli("tune", "a.csv", *TREE).err) == ["report.md"]

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from wekatune.core.errors import InputError
 from wekatune.data.inference import Roles
 from wekatune.data.splits import Source, load
 from wekatune.data.table import Dialect
-from wekatune.errors import InputError
 
 
 def read(tmp_path, cells, name="x", **options):
@@ -51,7 +51,7 @@ def test_labels_that_look_alike_stay_apart_with_a_warning(tmp_path, caplog):
 
 
 def test_an_ambiguous_comma_names_the_flag_that_settles_it(tmp_path):
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match='decimal="," for decimals'):
         read(tmp_path, ["1,234", "5,678"])
     assert read(tmp_path, ["1,234", "5,678"], dialect=Dialect(decimal=",")).train.values[0, 0] == 1.234
     assert read(tmp_path, ["1,234", "5,678"], dialect=Dialect(decimal=".")).train.values[0, 0] == 1234

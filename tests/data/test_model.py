@@ -15,11 +15,11 @@ from tests.support import (
     weka_classes,
     weka_predictions,
 )
-from wekatune.bridge import serialization
-from wekatune.bridge.instances import to_instances
-from wekatune.bridge.jvm import java
-from wekatune.bridge.learners import create, parse
-from wekatune.data.model import Model
+from wekatune.backends.weka import serialization
+from wekatune.backends.weka.instances import to_instances
+from wekatune.backends.weka.jvm import java
+from wekatune.backends.weka.learners import create, parse
+from wekatune.model.saved import Model
 
 MODELS = Path("reports/latest/models")
 
@@ -127,6 +127,6 @@ def test_a_model_that_weka_saved_with_a_date_loads(cli):
 
 
 def test_saving_warns_of_a_model_that_will_be_refused(cli, tmp_path, monkeypatch):
-    monkeypatch.setenv("WEKATUNE_TRUST_CLASSES", "!weka.classifiers.trees.J48")
-    done = cli("tune", customers(tmp_path / "a.csv"), "--learner", "J48")
+    monkeypatch.setenv("WEKATUNE_TRUST_CLASSES", "!weka.classifiers.lazy.IBk")
+    done = cli("tune", customers(tmp_path / "a.csv"), "--learner", "IBk")
     assert "`wekatune predict` will refuse reports/latest/models/a.model" in done.err

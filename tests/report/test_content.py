@@ -4,19 +4,24 @@ import pytest
 from msgspec.structs import replace
 
 from tests.support import ROOT
-from wekatune.report.blocks import Table
+from wekatune.core.files import plain_name
+from wekatune.experiment.archive import load_runs
+from wekatune.experiment.run import BASELINE, METHOD
+from wekatune.papers.boosting_verdicts import replication
+from wekatune.papers.framing import as_contest
 from wekatune.report.outline import outline
-from wekatune.report.ratios import Summary, ratio_figure
-from wekatune.report.replication import replication
-from wekatune.report.searches import heat_map
-from wekatune.study.records import load_runs
+from wekatune.report.render.blocks import Table
+from wekatune.report.render.charts import shortened
+from wekatune.report.render.formats import as_csv
+from wekatune.report.sections.ratios import Summary, ratio_figure
+from wekatune.report.sections.searches import heat_map
 
 STUDY = ROOT / "reports/study"
 
 
 @pytest.fixture(scope="module")
 def runs():
-    return {(run.name, run.stage): run for run in load_runs(STUDY)}
+    return {(run.name, run.command): run for run in load_runs(STUDY)}
 
 
 def tables(blocks):
@@ -24,16 +29,16 @@ def tables(blocks):
 
 
 def test_means_are_those_that_stock_weka_gives(runs):
-    assert Summary.of(runs["l5", "tune"].results, "tuned").mean == pytest.approx(0.821, abs=5e-4)
-    evaluation = Summary.of(runs["l5", "evaluate"].results, "baseline")
+    assert Summary.of(runs["l5", "tune"].results, METHOD).mean == pytest.approx(0.821, abs=5e-4)
+    evaluation = Summary.of(runs["l5", "evaluate"].results, BASELINE)
     assert evaluation.carried("LB") == ["dermatology carries the mean of LB: 3.72 with it, 2.18 without."]
 
 
 def test_a_ratio_of_0_is_smoothed_on_the_log_axis_only(runs):
     run = runs["l5", "tune"]
-    dots = ratio_figure(run).chart
+    dots = ratio_figure(as_contest(run)).chart
     assert dots.series["L5"][dots.rows.index("zoo")] == 0.5 / 1.5
-    assert Summary.of(run.results, "tuned").ratios["zoo"] == 0
+    assert Summary.of(run.results, METHOD).ratios["zoo"] == 0
 
 
 def test_the_heat_map_marks_the_choice(runs):
@@ -52,10 +57,13 @@ def test_the_papers_rows_match_as_far_as_they_are_known_to(runs):
 
 def test_verdicts_follow_the_numbers(runs):
     run = runs["l5", "tune"]
-    perfect = replace(run, results=[replace(each, wrong=each.wrong | {"tuned": 0}) for each in run.results])
+    perfect = replace(
+        run,
+        results=[replace(each, entries=[replace(each.entries[0], wrong=0), *each.entries[1:]]) for each in run.results],
+    )
     for version, verdict in ((run, "does not hold"), (perfect, "holds")):
         assert {row[2] for row in tables(replication([version], []))["paper-claims"].rows} == {verdict}
-    assert replication([replace(run, results=[replace(each, study_split=None) for each in run.results])], []) == []
+    assert replication([replace(run, results=[replace(each, known_as=None) for each in run.results])], []) == []
 
 
 def test_the_study_has_every_section_and_a_short_answer():
@@ -64,3 +72,16 @@ def test_the_study_has_every_section_and_a_short_answer():
     assert 2 <= len(content.answer) <= 3
     compared = tables(block for section in content.sections for block in section.blocks)["comparison-evaluate"]
     assert {"auto", "L5", "LB", "RandomForest", "LightGBM"} <= {row[0] for row in compared.rows}
+
+
+def test_the_studys_records_give_the_committed_tables():
+    shown = tables(block for section in outline(STUDY).sections for block in section.blocks).values()
+    assert len(shown) > 30
+    for table in shown:
+        assert as_csv(table) == (STUDY / f"tables/{plain_name(table.name)}.csv").read_text()
+
+
+def test_labels_stay_distinct_when_they_are_shortened():
+    tails = ["AdaBoostM1 -W J48 -- -C 0.1", "AdaBoostM1 -W J48 -- -C 0.2", "J48"]
+    assert shortened(tails, 18) == ["AdaBoost…-- -C 0.1", "AdaBoost…-- -C 0.2", "J48"]
+    assert len(set(shortened([f"{'a' * 30}{middle}{'z' * 30}" for middle in "123"], 18))) == 3

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support import ROOT, SMALL_GRID
-from wekatune.report.formats import latex_text
+from wekatune.report.render.formats import latex_text
 
 HOSTILE = ["<script>alert(1)", "a_b & 5%|x", "=1+1", "$\\frac{ [日本]"]
 
@@ -83,6 +83,6 @@ def test_the_studys_tables_compile(tmp_path, monkeypatch):
 def test_an_empty_or_damaged_folder(cli):
     assert "no results here" in cli("report", code=2).err
     Path("runs").mkdir()
-    for text, message in (("{", "damaged"), ('{"version": 2}', "newer wekatune")):
+    for text, message in (("{", "damaged"), ('{"version": 99}', "newer wekatune")):
         Path("runs/x.tune.json").write_text(text)
         assert message in cli("report", ".", code=2).err

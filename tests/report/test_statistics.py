@@ -3,9 +3,9 @@ import pytest
 import scikit_posthocs
 from scipy import stats
 
-from wekatune.bridge.jvm import java
-from wekatune.report import statistics
-from wekatune.report.charts import RankDiagram
+from wekatune.backends.weka.jvm import java
+from wekatune.experiment import statistics
+from wekatune.report.render.charts import RankDiagram
 
 RANDOM = np.random.default_rng(0)
 ERRORS = {name: (RANDOM.random(14) + shift).tolist() for name, shift in zip("abcd", (0, 0.1, 0.5, 0.7), strict=True)}
@@ -38,7 +38,7 @@ def test_the_corrected_t_test_is_the_experimenters():
     weka = java("weka.experiment.PairedStatsCorrected")(0.05, 1 / 9)
     weka.add(first, second)
     weka.calculateDerived()
-    assert statistics.corrected_t_test(first, second) == pytest.approx(weka.differencesProbability)
+    assert statistics.corrected_t_test(first, second, 1 / 9) == pytest.approx(weka.differencesProbability)
 
 
 def test_intervals():

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wekatune.dataset import Attribute, Dataset
+from wekatune.core.dataset import Attribute, Dataset
 from wekatune.resilience import corruptions
 from wekatune.resilience.corruptions import CORRUPTIONS
 

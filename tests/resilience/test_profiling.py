@@ -6,15 +6,15 @@ import pytest
 from scipy.stats import linregress
 
 from tests.support import invented, records, shipped, split, weka_cross_validation
-from wekatune.bridge.instances import to_instances
-from wekatune.bridge.jvm import java
+from wekatune.backends.weka.instances import to_instances
+from wekatune.backends.weka.jvm import java
 from wekatune.data.splits import Source, find_sources, load
+from wekatune.execution.resources import Resources
 from wekatune.resilience import corruptions
 from wekatune.resilience.profile import load_profiles
 from wekatune.resilience.profiling import run_profiles
 from wekatune.resilience.slopes import comparisons
 from wekatune.resilience.traits import measure_traits, mutual_information
-from wekatune.runs.resources import Resources
 from wekatune.search.choice import Rules
 from wekatune.search.method import compose, method_for
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support import invented, split, tuned, with_values
-from wekatune.errors import InputError, RefusedError
+from wekatune.core.errors import InputError, RefusedError
 from wekatune.search.choice import Rules
 from wekatune.search.method import compose
 

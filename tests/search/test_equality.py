@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from tests.support import invented, tuned, weka_classes, with_values
-from wekatune.bridge.instances import to_instances
-from wekatune.bridge.jvm import java
-from wekatune.bridge.learners import create, parse
-from wekatune.errors import WekatuneError
+from wekatune.backends.weka.instances import to_instances
+from wekatune.backends.weka.jvm import java
+from wekatune.backends.weka.learners import create, parse
+from wekatune.core.errors import WekatuneError
+from wekatune.core.metrics import METRICS, Predictions, find_metric
 from wekatune.search import grid
 from wekatune.search.choice import Rules
 from wekatune.search.method import compose
-from wekatune.search.metrics import METRICS, Predictions, find_metric
 
 FOLDS, SEED = 3, 7
 COSTS = [[0, 1, 4], [2, 0, 1], [9, 3, 0]]
@@ -126,7 +126,6 @@ def our_scores(predictions):
 @pytest.mark.parametrize(("text", "rounds"), SEARCHES)
 def test_the_staged_search_and_every_metric_equal_wekas(text, rounds, data):
     train, test = (DATA[data](gappy(seed)) for seed in (0, 1))
-    labelled = [part.take(np.flatnonzero(~np.isnan(part.classes))) for part in (train, test)]
     method = compose(learner=text, axes={rounds: "1:4:1"} if rounds else None)
     learners = [method.parsed_learner().with_setting(each) for each in grid.settings(method.parsed_grid())]
     try:
@@ -140,9 +139,9 @@ def test_the_staged_search_and_every_metric_equal_wekas(text, rounds, data):
     assert [trial.error for trial in choice.trials] == pytest.approx(expected, abs=1e-12)
     assert choice.learner == learners[np.argmin(np.round(expected, 12))]
 
-    _, on_labelled = tuned(method, train, labelled[1], Rules(FOLDS, SEED))
-    ours = our_scores(Predictions.of(on_labelled.probabilities, labelled[1].classes, labelled[1].weights))
-    assert ours == pytest.approx(wekas_scores(wekas_test(choice.learner, *labelled)), abs=1e-9, nan_ok=True)
+    ours = our_scores(Predictions.of(outcome.probabilities, test.classes, test.weights))
+    fitted_on = train.take(np.flatnonzero(~np.isnan(train.classes)))
+    assert ours == pytest.approx(wekas_scores(wekas_test(choice.learner, fitted_on, test)), abs=1e-9, nan_ok=True)
 
     if data == "gaps" and rounds in ("I", "N"):
         stock_choice, stock = tuned(method, train, test, Rules(FOLDS, SEED, "stock"))

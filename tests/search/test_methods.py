@@ -1,6 +1,6 @@
 import pytest
 
-from wekatune.errors import InputError
+from wekatune.core.errors import InputError
 from wekatune.search import grid
 from wekatune.search.method import built_in_names, compose, load_method
 

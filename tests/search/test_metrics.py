@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.support import FAULTS, invented, tuned
-from wekatune.errors import InputError
-from wekatune.search import metrics
+from wekatune.core import metrics
+from wekatune.core.errors import InputError
 from wekatune.search.costs import read_costs
 from wekatune.search.method import compose
 

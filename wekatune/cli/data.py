@@ -5,9 +5,9 @@ import typer
 
 from wekatune.cli import flags, printing
 from wekatune.cli.groups import Command, flattened
-from wekatune.cli.printing import log
 from wekatune.cli.profile import CORRUPTION_NAMES
-from wekatune.errors import InputError, WekatuneError, no_effect
+from wekatune.core.errors import InputError, WekatuneError
+from wekatune.core.notices import log, no_effect
 
 app = typer.Typer(help="Fetch, split, describe and corrupt datasets.", no_args_is_help=True)
 _SUITES = Path("arff")
@@ -26,12 +26,12 @@ def fetch(
     only: flags.Only = None,
 ) -> None:
     """Complete the study's two suites, with checksums verified and evaluation labels restored."""
-    from wekatune.study.fetch import PUBLIC_BASE, fetch
+    from wekatune.papers.fetch import PUBLIC_BASE, fetch
 
     if folder and out != _SUITES:
         no_effect("--out", f"the folder is {folder}")
     failed = ready = 0
-    for name, status in fetch(folder or out, base or PUBLIC_BASE, flags.listed(only)):
+    for name, status in fetch(folder or out, base or PUBLIC_BASE, flags.options(only=only).only):
         if isinstance(status, WekatuneError):
             log.error("error: %s: %s", name, status)
             failed += 1
@@ -60,7 +60,7 @@ def split(
 
     if seed != _STUDY_SEED and not shuffle:
         no_effect("--seed", "--no-shuffle keeps the order")
-    loaded = load(reading.source(file))
+    loaded = load(flags.one_source(file, flags.options(reading)))
     targets = [_unused(out / f"{loaded.name}_{part}.arff") for part in ("train", "test")]
     for target, part in zip(targets, split_by_recipe(loaded.joined(), seed if shuffle else None), strict=True):
         arff.write(target, part, loaded.name)
@@ -74,16 +74,20 @@ def split(
 def show(paths: flags.Paths, output: flags.Output, reading: flags.Reading, only: flags.Only = None) -> None:
     """Print sizes, kinds of attribute, classes and missing values."""
     from wekatune.data.batch import for_each
-    from wekatune.data.splits import Split
-    from wekatune.report import datasets
-    from wekatune.runs.runner import complete
+    from wekatune.data.splits import Split, sources_for
+    from wekatune.execution.runner import complete
+    from wekatune.papers.catalogue import part_of_suite, recognise
+    from wekatune.report.sections import datasets
 
     async def keep(loaded: Split) -> Split:
         return loaded
 
-    splits, failures = complete(for_each(reading.sources(paths, only), keep))
+    splits, failures = complete(for_each(sources_for(paths, flags.options(reading, only=only)), keep))
     if splits:
-        printing.show(output.format, list(map(datasets.dataset_record, splits)), lambda: datasets.describe(splits))
+        known = [recognise(each) for each in splits]
+        title = "Table 2. The datasets" if any(known) else "The datasets"
+        rows = [datasets.dataset_row(each) for each in splits]
+        printing.show(output.format, rows, lambda: datasets.describe(splits, title, part_of_suite(known)))
     printing.exit_on(failures)
 
 
@@ -103,7 +107,7 @@ def corrupt(
     from wekatune.data.splits import load
     from wekatune.resilience.corruptions import find_corruption
 
-    damage, loaded = find_corruption(corruption), load(reading.source(file))
+    damage, loaded = find_corruption(corruption), load(flags.one_source(file, flags.options(reading)))
     name = f"{loaded.name}-{corruption}-{level}"
     target = _unused(out if out and out.suffix and not out.is_dir() else (out or Path()) / f"{name}.arff")
     arff.write(target, damage.apply(loaded.joined(), level, seed), name)

@@ -1,23 +1,23 @@
 """The flags that commands share. Heavy modules are imported late, so that --help is instant."""
 
-import shlex
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
 from wekatune.cli.printing import Format, configure_logging
-from wekatune.errors import InputError, no_effect
+from wekatune.core import options as core
+from wekatune.core.errors import InputError
+from wekatune.core.notices import no_effect
+from wekatune.core.options import Options
 
 if TYPE_CHECKING:
     from wekatune.data.splits import Source
-    from wekatune.data.table import Dialect
-    from wekatune.runs.resources import Resources
+    from wekatune.execution.resources import Resources
 
 
 def _in(panel: str) -> Any:
@@ -53,30 +53,49 @@ GridAxes = Annotated[
         metavar="OPTION=VALUES",
     ),
 ]
+CostMatrix = Annotated[
+    str | None, search('Go by mean cost: a file, or rows such as "0 1; 5 0".', "--cost-matrix", metavar="FILE|TEXT")
+]
 Memory = Annotated[
     str | None, work("Java's heap, such as 4g. Default: 60% of the machine.", "--memory", metavar="SIZE")
 ]
 DEFAULT_OUT = Path("reports/latest")
 
 
-class Engine(StrEnum):
-    staged = "staged"
-    stock = "stock"
+Engine = StrEnum("Engine", get_args(core.Engine))  # type: ignore[misc]
 
 
-def listed(entries: list[str] | None) -> list[str]:
-    return [name.strip() for entry in entries or [] for name in entry.split(",") if name.strip()]
+def given(*groups: object, **more: object) -> dict[str, Any]:
+    """The flags of these groups, and any more, as keywords for `Options`."""
+    keywords = {field.name: getattr(group, field.name) for group in groups for field in fields(group)}  # type: ignore[arg-type]
+    return {name: value for name, value in (keywords | more).items() if value is not None}
 
 
-def typed_command() -> str:
-    return shlex.join(["wekatune", *sys.argv[1:]]).encode(errors="replace").decode()
+def options(*groups: object, **more: object) -> Options:
+    """Also sets Java's heap, which must happen before Java starts."""
+    from wekatune.backends.weka import jvm
+
+    found = Options.of(given(*groups, **more))
+    jvm.set_memory(found.memory)
+    return found
 
 
-def set_memory(size: str | None) -> None:
-    from wekatune.bridge import jvm
+def one_source(file: Path, options: Options) -> "Source":
+    from wekatune.data.splits import sources_for
 
-    if size is not None:
-        jvm.set_memory(size)
+    if file.is_dir():
+        raise InputError(f"{file}: a folder. Name one file.")
+    return sources_for(file, options)[0]
+
+
+@contextmanager
+def resources(options: Options) -> Iterator["Resources"]:
+    """What the options grant, with a progress bar."""
+    from wekatune.cli.progress import shown_progress
+    from wekatune.execution.resources import Resources
+
+    with shown_progress() as listener:
+        yield replace(options.part(Resources), listener=listener)
 
 
 @dataclass
@@ -86,11 +105,6 @@ class Form:
     decimal: Annotated[str | None, form("The decimal mark: . or ,", metavar="CHAR")] = None
     header_line: Annotated[int | None, form("The line of column names; 0 for none.", min=0, metavar="N")] = None
     sheet: Annotated[str | None, form("The sheet of a workbook.", metavar="NAME")] = None
-
-    def dialect(self) -> "Dialect":
-        from wekatune.data.table import Dialect
-
-        return Dialect(self.encoding, self.separator, self.decimal, self.header_line, self.sheet)
 
 
 @dataclass
@@ -102,17 +116,13 @@ class Reading(Form):
     nominal: Annotated[list[str] | None, columns("Read these as categories.", metavar="A,B")] = None
     numeric: Annotated[list[str] | None, columns("Read these as numbers.", metavar="A,B")] = None
 
-    def sources(self, paths: list[Path], only: list[str] | None = None, test: Path | None = None) -> list["Source"]:
-        from wekatune.data.inference import Roles
-        from wekatune.data.splits import find_sources
 
-        roles = Roles(self.class_name, self.ignore or (), self.nominal or (), self.numeric or ())
-        return [replace(each, roles=roles, dialect=self.dialect()) for each in find_sources(paths, listed(only), test)]
-
-    def source(self, file: Path) -> "Source":
-        if file.is_dir():
-            raise InputError(f"{file}: a folder. Name one file.")
-        return self.sources([file])[0]
+@dataclass
+class Structure:
+    group: Annotated[
+        str | None, columns("Keep rows that agree in this column on one side of every cut.", metavar="COLUMN")
+    ] = None
+    time: Annotated[str | None, columns("Always test on later rows, by this column.", metavar="COLUMN")] = None
 
 
 @dataclass
@@ -122,18 +132,6 @@ class Work:
     memory: Memory = None
     scheduler: Annotated[str | None, work("Run on the Dask cluster at this address.", metavar="ADDRESS")] = None
     fresh: Annotated[bool, work("Compute again what the store already has.", "--fresh")] = False
-
-    def __post_init__(self) -> None:
-        set_memory(self.memory)
-
-    @contextmanager
-    def resources(self, *, time_limit: str | None = None, task_cap: str | None = None) -> Iterator["Resources"]:
-        from wekatune.cli.progress import shown_progress
-        from wekatune.runs.resources import Resources, seconds
-
-        limits = seconds(time_limit, "--time-limit"), seconds(task_cap, "--task-cap")
-        with shown_progress() as listener:
-            yield Resources(self.out, self.jobs, self.scheduler, self.fresh, *limits, listener)
 
 
 @dataclass

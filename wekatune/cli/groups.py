@@ -10,17 +10,21 @@ from typing import Any
 from typer.core import TyperCommand
 
 from wekatune.cli.printing import while_read
-from wekatune.errors import no_effect
+from wekatune.core.notices import no_effect
 
-_repeated: list[str] = []
+_typed: list[Any] = []
+"""The running command's parameters, once for each time that they were typed."""
+
+
+def typed_order() -> list[str]:
+    return [parameter.name for parameter in _typed]
 
 
 class Command(TyperCommand):
-    """Notes a flag that takes one value and is given several, where Typer would silently keep the last."""
+    """Notes what Typer forgets: the order of the flags, and that one was given again."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        *_, given = self.make_parser(ctx).parse_args(list(args))
-        _repeated[:] = [f.opts[0] for f, times in Counter(given).items() if times > 1 and not f.multiple]
+        *_, _typed[:] = self.make_parser(ctx).parse_args(list(args))
         return super().parse_args(ctx, args)
 
 
@@ -35,8 +39,9 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
     def call(**given: Any) -> None:
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in dataclasses.fields(group)})
-        for flag in _repeated:  # only now are messages set up
-            no_effect(f"An earlier {flag}", "it takes one value, and the last one counts")
+        for parameter, times in Counter(_typed).items():  # only now are messages set up
+            if times > 1 and not parameter.multiple:
+                no_effect(f"An earlier {parameter.opts[0]}", "it takes one value, and the last one counts")
         with while_read():
             command(**given)
 

@@ -1,16 +1,17 @@
 """The program's commands, and what it says when one fails."""
 
-import logging
+import shlex
 import sys
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from wekatune.cli import data, evaluate, predict, profile, recommend, report, sweep, tune
+from wekatune.cli import compare, data, evaluate, packages, predict, profile, recommend, report, sweep, tune
 from wekatune.cli.groups import Command, flattened
 from wekatune.cli.process import INTERRUPTED, interrupted
-from wekatune.errors import WekatuneError
+from wekatune.core.errors import WekatuneError
+from wekatune.core.notices import log, on_the_command_line
 
 app = typer.Typer(
     help="Tune Weka classifiers, with every number equal to stock Weka's. Start with: wekatune tune FILE",
@@ -22,6 +23,7 @@ app = typer.Typer(
 for command in (
     tune.tune,
     evaluate.evaluate,
+    compare.compare,
     predict.predict,
     sweep.sweep,
     profile.profile,
@@ -30,6 +32,7 @@ for command in (
 ):
     app.command(cls=Command)(flattened(command))
 app.add_typer(data.app, name="data")
+app.add_typer(packages.app, name="packages")
 
 
 def _print_version(wanted: bool) -> None:
@@ -49,6 +52,11 @@ def _program(
 
 def run() -> int:
     """Run the command in `sys.argv`, and give its exit code."""
+    with on_the_command_line(shlex.join(["wekatune", *sys.argv[1:]]).encode(errors="replace").decode()):
+        return _exit_code()
+
+
+def _exit_code() -> int:
     try:
         try:
             app(prog_name="wekatune")
@@ -61,7 +69,7 @@ def run() -> int:
     except Exception as error:
         if interrupted.is_set():  # libraries turn Ctrl-C into errors of their own
             return INTERRUPTED
-        logging.getLogger("wekatune").debug("The cause:", exc_info=True)
+        log.debug("The cause:", exc_info=True)
         print(f"error: {_explained(error)}", file=sys.stderr)
         return error.exit_code if isinstance(error, WekatuneError) else 1
     return 0

@@ -7,7 +7,7 @@ import typer
 
 from wekatune.cli import flags
 from wekatune.cli.printing import Format, show
-from wekatune.errors import InputError
+from wekatune.core.errors import InputError
 
 
 def predict(
@@ -21,15 +21,16 @@ def predict(
     memory: flags.Memory = None,
 ) -> None:
     """Label new rows, in their order. Columns that the model does not use are passed through."""
+    from wekatune.core.files import replacing
     from wekatune.data.csv_output import csv_lines
-    from wekatune.data.model import Model
-    from wekatune.files import replacing
-    from wekatune.search.prediction import predict_file
+    from wekatune.data.table import Dialect
+    from wekatune.model.prediction import predict_file
+    from wekatune.model.saved import Model
 
     if out and (out.is_dir() or out.resolve() in (model.resolve(), file.resolve()) or style is not Format.csv):
         raise InputError(f"--out {out}: name a new CSV file, which is neither a folder nor one of the inputs.")
-    flags.set_memory(memory)
-    chunks = predict_file(Model.read(model), file, form.dialect(), probabilities=probabilities)
+    dialect = flags.options(form, memory=memory).part(Dialect)
+    chunks = predict_file(Model.read(model), file, dialect, probabilities=probabilities)
     if style is not Format.csv:
         _show_whole(
             [dict(zip(chunk, row, strict=True)) for chunk in chunks for row in zip(*chunk.values(), strict=True)],
@@ -43,7 +44,7 @@ def predict(
 
 
 def _show_whole(records: list[dict[str, object]], style: Format) -> None:
-    from wekatune.report.blocks import Table, number
+    from wekatune.report.render.blocks import Table, number
 
     rows = [[number(cell) if isinstance(cell, float) else str(cell) for cell in record.values()] for record in records]
     show(style, records, lambda: [Table("predictions", "Predictions", list(records[0]), rows)])

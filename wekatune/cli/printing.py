@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from wekatune.core.notices import log
+
 if TYPE_CHECKING:
     from wekatune.data.batch import Failure
-    from wekatune.report.blocks import Block
-    from wekatune.report.formats import Record
-
-log = logging.getLogger("wekatune")
+    from wekatune.report.render.blocks import Block
+    from wekatune.report.render.formats import Row
 
 
 class Format(StrEnum):
@@ -28,7 +28,14 @@ class Format(StrEnum):
 
 
 class _ToStandardError(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage() in self._said:  # as it is for each fold
+            return
+        self._said.add(record.getMessage())
         # Looked up each time, since a progress bar puts its own stream in place.
         print(
             f"{'warning: ' if record.levelno == logging.WARNING else ''}{self.format(record)}",
@@ -45,15 +52,15 @@ def configure_logging(*, quiet: bool, debug: bool) -> None:
             logging.getLogger(library).setLevel(logging.CRITICAL)
 
 
-def show(style: Format, records: "Sequence[Record]", blocks: "Callable[[], Sequence[Block]]") -> None:
-    """Programs get the records, and people the blocks."""
-    from wekatune.report import formats
+def show(style: Format, rows: "Sequence[Row]", blocks: "Callable[[], Sequence[Block]]") -> None:
+    """Programs get the rows, and people the blocks."""
+    from wekatune.report.render import formats
 
     with while_read():
         if style is Format.csv:
-            sys.stdout.write(formats.records_as_csv(records))
+            sys.stdout.write(formats.rows_as_csv(rows))
         elif style is Format.json:
-            sys.stdout.write(formats.records_as_json(records))
+            sys.stdout.write(formats.rows_as_json(rows))
         else:
             render = {Format.markdown: formats.as_markdown, Format.latex: formats.as_latex}.get(style, formats.as_text)
             print("\n\n".join(filter(None, map(render, blocks()))))

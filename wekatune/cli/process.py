@@ -11,7 +11,7 @@ from typing import NoReturn
 
 INTERRUPTED = 130
 _GRACE_SECONDS = 1.0
-_RESUMABLE = ("tune", "evaluate", "sweep", "profile")
+_RESUMABLE = ("tune", "evaluate", "compare", "sweep", "profile")
 _leaving = threading.Lock()
 interrupted = threading.Event()
 

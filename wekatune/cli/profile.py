@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wekatune.cli import flags
-from wekatune.cli.printing import exit_on, log, show, write_page
-from wekatune.errors import InputError, WekatuneError, near_match
+from wekatune.cli.printing import exit_on, show, write_page
+from wekatune.core.errors import InputError, WekatuneError, near_match
+from wekatune.core.notices import log
 
 if TYPE_CHECKING:
     from wekatune.search.method import Method
@@ -16,6 +17,7 @@ def profile(
     paths: flags.Paths,
     output: flags.Output,
     reading: flags.Reading,
+    structure: flags.Structure,
     work: flags.Work,
     only: flags.Only = None,
     learner: Annotated[
@@ -36,26 +38,25 @@ def profile(
     seed: Annotated[int, typer.Option(metavar="N", help="Sets the folds and the damage.")] = 1,
 ) -> None:
     """Measure how learners' error and time grow as data gets worse."""
-    from wekatune.report import resilience as shown
+    from wekatune.data.splits import sources_for
+    from wekatune.report.sections import resilience as shown
     from wekatune.resilience.corruptions import CORRUPTIONS, find_corruption
     from wekatune.resilience.profiling import run_profiles
     from wekatune.resilience.slopes import comparisons
     from wekatune.search.choice import Rules
 
-    names = (
-        list(CORRUPTIONS) if corruption == ["all"] else list(dict.fromkeys(flags.listed(corruption))) or ["irrelevant"]
-    )
+    names = [name.strip() for entry in corruption or ["irrelevant"] for name in entry.split(",") if name.strip()]
+    names = list(CORRUPTIONS if names == ["all"] else dict.fromkeys(names or ["irrelevant"]))
     corruptions = [find_corruption(name) for name in names]
-    sources, methods = reading.sources(paths, only), _methods(learners, learner or [], method or [])
-    with work.resources(task_cap=task_cap) as resources:
-        profiles, failures = run_profiles(
-            sources, methods, corruptions, Rules(folds, seed), resources, flags.typed_command()
-        )
+    options = flags.options(reading, structure, work, only=only, folds=folds, seed=seed, task_cap=task_cap)
+    sources, methods = sources_for(paths, options), _methods(learners, learner or [], method or [])
+    with flags.resources(options) as resources:
+        profiles, failures = run_profiles(sources, methods, corruptions, Rules.of(options), resources)
     for name, damage, datasets, cause in shown.missed_table(profiles).rows:
         log.warning("%s missed %s (%s): %s", name, datasets, damage, cause)
     if found := [each for name in names for each in comparisons(profiles, name)[:1]]:
         check = shown.information_check(profiles)
-        records = [record for each in found for record in shown.slope_records(each)]
+        records = [record for each in found for record in shown.slope_rows(each)]
         show(output.format, records, lambda: [*map(shown.slope_table, found), *([check[0]] if check else [])])
         write_page(work.out)
     exit_on(failures)
@@ -64,7 +65,7 @@ def profile(
 
 
 def _methods(named_set: str | None, learners: list[str], methods: list[str]) -> list["Method"]:
-    from wekatune.resilience.learner_sets import LEARNER_SETS
+    from wekatune.papers.stand_ins import LEARNER_SETS
     from wekatune.search.method import load_method, method_for, with_distinct_names
 
     if named_set is not None and named_set not in LEARNER_SETS:

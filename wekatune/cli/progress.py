@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from rich import progress as rich
 from rich.console import Console
 
-from wekatune.cli.printing import log
-from wekatune.runs.runner import Progress
+from wekatune.core.notices import log
+from wekatune.execution.runner import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

@@ -5,7 +5,7 @@ import typer
 
 from wekatune.cli import flags
 from wekatune.cli.printing import show
-from wekatune.errors import InputError
+from wekatune.core.errors import InputError
 
 
 def recommend(
@@ -18,18 +18,18 @@ def recommend(
 ) -> None:
     """Measure a dataset and rank learners for it, in seconds and without fitting."""
     from wekatune.data.splits import load
-    from wekatune.report.advice import advice_blocks, advice_records
+    from wekatune.report.sections.advice import advice_blocks, advice_rows
     from wekatune.resilience.advice import advise, shipped_profiles
     from wekatune.resilience.profile import load_profiles
     from wekatune.resilience.traits import measure_traits
 
-    flags.set_memory(memory)
+    options = flags.options(reading, memory=memory)
     known = load_profiles(profiles) if profiles else shipped_profiles()
     if not known:
         raise InputError(f"{profiles}: there are no profiles here. Run `wekatune profile` with this --out first.")
-    split = load(reading.source(file))
+    split = load(flags.one_source(file, options))
     traits = measure_traits(split.train)
     advice, unfit = advise(split.train, traits, known, readable=readable)
     if not advice:
         raise InputError(f"{file}: no profiled learner suits it. Profile more learners, or drop --readable.")
-    show(output.format, advice_records(advice), lambda: advice_blocks(split.name, traits, advice, unfit))
+    show(output.format, advice_rows(advice), lambda: advice_blocks(split.name, traits, advice, unfit))

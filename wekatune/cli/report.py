@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from wekatune.cli import flags
-from wekatune.errors import no_effect
+from wekatune.core.notices import no_effect
 
 
 def report(

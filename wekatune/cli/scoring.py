@@ -8,13 +8,13 @@ import typer
 
 from wekatune.cli import flags
 from wekatune.cli.flags import Engine, search
-from wekatune.cli.printing import exit_on, log, show, write_page
+from wekatune.cli.printing import Format, exit_on, show, write_page
+from wekatune.core.notices import log
+from wekatune.core.options import Options
 
 if TYPE_CHECKING:
-    from wekatune.data.splits import Source
-    from wekatune.report.blocks import Block
-    from wekatune.study.planning import Request
-    from wekatune.study.records import Plan, Run, Stage
+    from wekatune.experiment.run import Command, Run
+    from wekatune.report.render.blocks import Block
 
 
 @dataclass
@@ -39,79 +39,65 @@ class Searching:
     metric: Annotated[
         str | None, search("error (the default), balanced-error, kappa, auc or log-loss.", metavar="NAME")
     ] = None
-    cost_matrix: Annotated[
-        str | None, search('Choose by mean cost: a file, or rows such as "0 1; 5 0".', metavar="FILE|TEXT")
-    ] = None
+    cost_matrix: flags.CostMatrix = None
     budget: Annotated[int | None, search("Try a seeded random N settings of the grid.", min=1, metavar="N")] = None
     folds: Annotated[int | None, search("Folds of the search. Default: 10.", metavar="N")] = None
     seed: Annotated[
         int | None, search("Sets the folds; learners keep their own seeds. The default is 1.", metavar="N")
     ] = None
-    engine: Annotated[Engine, search("stock is Weka's own CVParameterSelection: same result, slower.")] = Engine.staged
+    engine: Annotated[Engine | None, search("stock is Weka's own CVParameterSelection: same result, slower.")] = None
     race: Annotated[bool, search("Drop settings that fall behind. May choose unlike Weka.", "--race")] = False
     time_limit: Annotated[str | None, search("End the search after this long, such as 90s or 10m.", metavar="TIME")] = (
         None
     )
 
-    def request(self) -> "Request":
-        from wekatune.search.costs import read_costs
-        from wekatune.search.grid import parse_axes
-        from wekatune.study.planning import Request
 
-        return Request(
-            method=self.method,
-            learner=self.learner,
-            grid=parse_axes(self.grid or []),
-            metric=self.metric,
-            costs=None if self.cost_matrix is None else read_costs(self.cost_matrix),
-            budget=self.budget,
-            baseline=self.baseline,
-            folds=self.folds,
-            seed=self.seed,
-            engine="stock" if self.engine is Engine.stock else "staged",
-            race=self.race,
-            outer_folds=self.outer_folds,
-            reshuffle=self.reshuffle,
-            time_limit=self.time_limit,
-        )
+def searching_options(searching: Searching, *groups: object, fixed: bool = False) -> Options:
+    from wekatune.search.grid import parse_axes
+
+    engine = searching.engine and searching.engine.value
+    return flags.options(searching, *groups, grid=parse_axes(searching.grid or []), engine=engine, fixed=fixed)
 
 
-def run_and_print(
-    stage: "Stage",
-    sources: list["Source"],
-    plan: "Plan",
-    searching: Searching,
-    work: flags.Work,
-    output: flags.Output,
-) -> None:
-    from wekatune.report.records import result_records
-    from wekatune.study.suite import run_suite
+def run_and_print(command: "Command", paths: list[Path], options: Options, style: Format) -> None:
+    from wekatune.data.splits import sources_for
+    from wekatune.experiment.planning import plan_evaluation, plan_tuning
+    from wekatune.experiment.running import run_plan
+    from wekatune.papers.catalogue import recognise
+    from wekatune.report.sections.rows import result_rows
 
-    with work.resources(time_limit=searching.time_limit) as resources:
-        run, scored, saved = run_suite(stage, sources, plan, resources, flags.typed_command())
-    if scored:
-        show(output.format, result_records(run), lambda: _blocks(run, work.out))
-        if scored[1:]:
-            log.info("Models, each with its text and the Weka command that rebuilds it: %s", work.out / "models")
+    out = options.out
+    assert out is not None
+    sources = sources_for(paths, options)
+    plan = plan_tuning(options) if command == "tune" else plan_evaluation(options)
+    with flags.resources(options) as resources:
+        finished = run_plan(command, sources, plan, resources, recognise)
+    run = finished.run
+    if run.results:
+        show(style, result_rows(run), lambda: _blocks(run, out))
+        if len(run.results) > 1:
+            log.info("Models, each with its text and the Weka command that rebuilds it: %s", out / "models")
         else:
             [result] = run.results
             fitted = "the training part" if result.estimate == "test part" else "all rows"
-            log.info("Model, refitted on %s: %s", fitted, saved[result.dataset].path)
-            log.info("Weka rebuilds it with: %s", saved[result.dataset].weka_command)
-        write_page(work.out)
+            log.info("Model, refitted on %s: %s", fitted, finished.saved[result.dataset].path)
+            log.info("Weka rebuilds it with: %s", finished.saved[result.dataset].weka_command)
+        write_page(out)
     exit_on(run.failures)
 
 
 def _blocks(run: "Run", out: Path) -> list["Block"]:
-    from wekatune.report import ratios, searches, single
-    from wekatune.study.planning import recorded_run
+    from wekatune.experiment.planning import recorded_run
+    from wekatune.papers.framing import as_contest
+    from wekatune.report.sections import ratios, searches, single
 
-    blocks: list[Block] = [ratios.ratio_table(run)]
-    if not run.results[1:]:
+    contest = as_contest(run)
+    blocks: list[Block] = [ratios.ratio_table(contest)]
+    if not contest.several:
         blocks += [single.estimate(run, run.results[0]), *single.details(run, run.results[0])]
-    elif votes := searches.votes_table(run):
+    elif votes := searches.votes_table(contest):
         blocks.append(votes)
-    if run.stage == "evaluate":
-        tuned = recorded_run(out, run.plan.method.name.removesuffix("-fixed"))
-        blocks.append(ratios.summary_table([tuned, run] if tuned else [run]))
+    if run.command == "evaluate" and contest.suite:
+        tuned = recorded_run(out, run.plan.method, any_grid=run.plan.fixed)
+        blocks.append(ratios.summary_table([as_contest(tuned), contest] if tuned else [contest]))
     return blocks

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from wekatune.bridge import arff
+from wekatune.backends.weka import arff
+from wekatune.core.dataset import Dataset
+from wekatune.core.errors import InputError, RefusedError, counted
+from wekatune.core.files import replacing
 from wekatune.data.table import CELLS_A_CHUNK, MAX_COLUMNS, Column, Table, check_names, number_text
-from wekatune.dataset import Dataset
-from wekatune.errors import InputError, RefusedError, counted
-from wekatune.files import replacing
 
 _TOKEN = re.compile(r"""'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^\s,{}]+)""")
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from wekatune.core.errors import InputError, LostTaskError, OutOfHeapError, RefusedError
 from wekatune.data.splits import Source, Split, load
-from wekatune.errors import InputError, LostTaskError, OutOfHeapError, RefusedError
 
 Result = TypeVar("Result")
 _ONE_DATASET = (InputError, LostTaskError, OutOfHeapError, RefusedError)

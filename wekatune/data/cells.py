@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from wekatune.core.dataset import Floats
+from wekatune.core.errors import InputError
 from wekatune.data.table import Column, Dialect, Table, milliseconds
-from wekatune.dataset import Floats
-from wekatune.errors import InputError
 
 Flags = NDArray[np.bool_]
 ISO = "ISO8601"

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from wekatune.core.errors import InputError
 from wekatune.data.records import SAMPLE_ROWS, Record
 from wekatune.data.text import MAX_LINE_BYTES
-from wekatune.errors import InputError
 
 _SEPARATORS = ",;\t|"
 _END = "\uffff"  # no character of any text: the end of the file

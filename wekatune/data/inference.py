@@ -1,6 +1,5 @@
 """Decides what each column of the training table is, and says so wherever that is a guess."""
 
-import logging
 import math
 import re
 import unicodedata
@@ -10,10 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wekatune.core.errors import InputError
+from wekatune.core.notices import log
 from wekatune.data import cells
 from wekatune.data.schema import Field, Schema
 from wekatune.data.table import Column, Table
-from wekatune.errors import InputError
 
 _FEW = 30
 """The most whole numbers that still make a class, and the most labels that are never free text."""
@@ -22,7 +22,6 @@ _ENOUGH_ROWS = 10
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|index|uuid|no|nr|number)$|^unnamed|^column 1$|^id[\W_])|[a-z]I[dD]$"
 )
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,12 @@ class Roles:
     ignore: Sequence[str] = ()
     nominal: Sequence[str] = ()
     numeric: Sequence[str] = ()
+    group: str | None = None
+    time: str | None = None
 
 
 def infer_schema(table: Table, roles: Roles | None = None) -> Schema:
+    """Decide which column is the class, and what becomes of each of the others."""
     roles = roles or Roles()
     told = _told(table, roles)
     target = table.require(roles.class_name, "--class") if roles.class_name else _last_column(table, told)
@@ -52,9 +54,9 @@ def infer_schema(table: Table, roles: Roles | None = None) -> Schema:
             else:
                 left_out[decision].append(column.name)
     for reason, names in left_out.items():
-        _log.info("%s: left out %s (%s).", table.source, ", ".join(names), reason)
+        log.info("%s: left out %s (%s).", table.source, ", ".join(names), reason)
     if dated := [each.name for each in fields if each.kind == "date"]:
-        _log.info("%s: dates in %s become milliseconds since 1970.", table.source, ", ".join(dated))
+        log.info("%s: dates in %s become milliseconds since 1970.", table.source, ", ".join(dated))
     for each in fields:
         if not (column := table.by_name[each.name]).declared and column not in told:
             _warn_of_doubtful_labels(table, each)
@@ -70,7 +72,7 @@ def infer_schema(table: Table, roles: Roles | None = None) -> Schema:
 def _warn_of_doubtful_labels(table: Table, field: Field) -> None:
     figures = [label for label in field.labels if re.fullmatch(r"\W{0,2}\d[\d\W]*[a-zA-Z]{0,3}", label)]
     if len(figures) > _FEW / 2 and any(math.isnan(cells.to_number(label)) for label in field.labels):
-        _log.warning(
+        log.warning(
             "%s: %s is read as %d labels, such as %s. If these are amounts or dates, write them plainly.",
             *(table.source, field.name, len(field.labels), figures[0]),
         )
@@ -78,7 +80,7 @@ def _warn_of_doubtful_labels(table: Table, field: Field) -> None:
     for label in field.labels:
         alike[" ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())].append(label)
     if twins := next((labels for labels in alike.values() if labels[1:]), None):
-        _log.warning("%s: %s are separate labels of %s. Is that meant?", table.source, " and ".join(twins), field.name)
+        log.warning("%s: %s are separate labels of %s. Is that meant?", table.source, " and ".join(twins), field.name)
 
 
 def _told(table: Table, roles: Roles) -> dict[Column, str]:
@@ -93,6 +95,8 @@ def _told(table: Table, roles: Roles) -> dict[Column, str]:
                 column = table.require(name.strip(), flag)
                 if told.setdefault(column, flag) != flag:
                     raise InputError(f"{table.source}: both {told[column]} and {flag} name {name}. Drop one.")
+    if roles.group:
+        told[table.require(roles.group, "--group")] = "--ignore"
     return told
 
 

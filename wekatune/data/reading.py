@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from wekatune.core.errors import InputError
+from wekatune.core.notices import no_effect
 from wekatune.data import arff, delimited, records, text, workbook
 from wekatune.data.cells import with_decimal_marks
 from wekatune.data.table import Dialect, Table, concatenate
-from wekatune.errors import InputError, no_effect
 
 SUFFIXES = (".arff", ".csv", ".tsv", ".xlsx", ".arff.gz", ".csv.gz", ".tsv.gz")
 
@@ -26,8 +27,6 @@ def read_chunks(path: Path, dialect: Dialect | None = None) -> Iterator[Table]:
 
 
 def _chunks(path: Path, dialect: Dialect) -> Iterator[Table]:
-    if dialect.decimal not in (None, ".", ","):
-        raise InputError(f"--decimal {dialect.decimal}: give . or ,")
     rows = 0
     for chunk in _reader(path, dialect):
         if len(chunk):

@@ -1,6 +1,5 @@
 """Rows of text cells to tables: finds the header among them and checks each row against it."""
 
-import logging
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,15 +7,15 @@ from itertools import chain, islice
 
 import numpy as np
 
+from wekatune.core.errors import InputError, counted
+from wekatune.core.notices import log
 from wekatune.data.cells import is_missing, to_number
 from wekatune.data.table import CELLS_A_CHUNK, TEXT, Column, Table, check_names, tidy
-from wekatune.errors import InputError, counted
 
 Record = tuple[int, list[str]]
 """A line number and that line's cells."""
 
 SAMPLE_ROWS = 200
-_log = logging.getLogger(__name__)
 
 
 def to_tables(source: str, records: Iterable[Record], header_line: int | None) -> Iterator[Table]:
@@ -75,7 +74,7 @@ def _find_header(source: str, sample: list[Record]) -> int:
             f"or pass --header-line 0 if there is none, or --header-line {sample[found][0]} if this is it."
         )
     if found:
-        _log.info("%s: the header is line %d; the text above it is left out.", source, sample[found][0])
+        log.info("%s: the header is line %d; the text above it is left out.", source, sample[found][0])
     return found
 
 

@@ -1,6 +1,5 @@
 """How a table's columns become a dataset. Decided on the training data, then applied to any other rows."""
 
-import logging
 import math
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,12 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from wekatune.core.dataset import Attribute, Dataset, Floats
+from wekatune.core.errors import InputError, counted
+from wekatune.core.notices import log
 from wekatune.data import cells
 from wekatune.data.table import Column, Table, tidy
-from wekatune.dataset import Attribute, Dataset, Floats
-from wekatune.errors import InputError, counted
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Unreadable:
         nouns = {"nominal": "unseen label", "numeric": "unreadable number", "date": "unreadable date"}
         for where, count in self.counts.items():
             what = counted(count, nouns[where.kind])
-            _log.warning("%s: %s in %s (%s), taken as missing.", source, what, where.name, self.examples[where])
+            log.warning("%s: %s in %s (%s), taken as missing.", source, what, where.name, self.examples[where])
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,27 @@
 """Finds datasets on disk, and divides them into a training and a test part."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from wekatune.bridge.sampling import selection_folds, shuffled
+from wekatune.backends.weka.sampling import shuffled
+from wekatune.core.dataset import Dataset, Floats, Rows
+from wekatune.core.errors import InputError, counted, near_match
+from wekatune.core.notices import log, no_effect
+from wekatune.core.options import Options
 from wekatune.data.inference import Roles, infer_schema
 from wekatune.data.reading import SUFFIXES, read_table
 from wekatune.data.schema import Schema
-from wekatune.data.table import Dialect, Table
-from wekatune.dataset import Dataset, Floats, Rows
-from wekatune.errors import InputError, counted, near_match
-
-_log = logging.getLogger(__name__)
+from wekatune.data.structure import warn_of_repeated_identifiers, with_structure
+from wekatune.data.table import Dialect, Table, from_frame
+from wekatune.resampling import HeldOutThird
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,10 @@ class Split:
     def reshuffled(self, seed: int) -> "Split":
         if self.test is None:  # its rows are held out at random anyway
             return self
-        train, test = split_by_recipe(self.joined(), seed)
+        if (whole := self.joined()).is_structured:
+            train, test = (part.copy_out() for part in HeldOutThird(seed).cut(Rows.of(whole))[0])
+        else:
+            train, test = split_by_recipe(whole, seed)
         return replace(self, train=train, test=test, actual=test.classes, labels=test.labels, arff=None)
 
 
@@ -61,9 +68,11 @@ def load(source: Source) -> Split:
 
     training = table(source.train)
     schema = infer_schema(training, source.roles)
-    train = schema.encode(training)
+    train = with_structure(schema.encode(training), training, source.roles)
+    if source.roles.group is None:
+        warn_of_repeated_identifiers(training, schema)
     if unlabelled := int(np.isnan(train.classes).sum()):
-        _log.info("%s: %s without a class will not be used.", training.source, counted(unlabelled, "row"))
+        log.info("%s: %s without a class will not be used.", training.source, counted(unlabelled, "row"))
     as_declared = [(c.declared, c.labels) for c in training.columns] == [(f.kind, f.labels) for f in schema.fields]
     plain = as_declared and all(each.kind != "date" for each in schema.fields)
     arff = source.train if plain and isinstance(source.train, Path) and source.train.suffix == ".arff" else None
@@ -72,13 +81,15 @@ def load(source: Source) -> Split:
     testing = table(source.test, schema.decimal)
     actual, labels = schema.actual_classes(testing)
     if unseen := int((actual >= len(train.labels)).sum()):
-        _log.warning(
+        log.warning(
             "%s: %s of a class unseen in training (%s), counted as errors.",
             testing.source,
             counted(unseen, "row"),
             ", ".join(labels[len(train.labels) :][:5]),
         )
-    return Split(source.name, schema, train, schema.encode(testing), actual, labels, arff)
+    return Split(
+        source.name, schema, train, with_structure(schema.encode(testing), testing, source.roles), actual, labels, arff
+    )
 
 
 def split_by_recipe(dataset: Dataset, shuffle_seed: int | None) -> tuple[Dataset, Dataset]:
@@ -88,15 +99,23 @@ def split_by_recipe(dataset: Dataset, shuffle_seed: int | None) -> tuple[Dataset
     return dataset.take(order[cut:]), dataset.take(order[:cut])
 
 
-def hold_out_third(rows: Rows, seed: int) -> tuple[Rows, Rows]:
-    """Two thirds to train on and a stratified third to test on, each in the file's order."""
-    if len(rows.labelled()) < 3:
-        raise InputError(f"{counted(len(rows.labelled()), 'labelled row')} cannot be split in three. Add rows.")
-    train, test = selection_folds(rows, 3, seed)[0]
-    return Rows(rows.dataset, np.sort(train.index)), Rows(rows.dataset, np.sort(test.index))
+def sources_for(data: Any, options: Options) -> list[Source]:
+    """The datasets in a DataFrame, a file, a folder, or a list of files and folders, to be read as the options say."""
+    test = options.test
+    if test is not None:
+        test = from_frame(test, "the test DataFrame") if isinstance(test, pd.DataFrame) else Path(test)
+    if isinstance(data, pd.DataFrame):
+        sources = [Source("data", from_frame(data), test)]
+        about_files = ["only"] if isinstance(test, Path) else ["only", "encoding", "separator", "header_line", "sheet"]
+        for name in (name for name in about_files if getattr(options, name)):
+            no_effect(name, "the data is a DataFrame")
+    else:
+        paths = [data] if isinstance(data, str | PathLike) else data
+        sources = find_sources([Path(path) for path in paths], options.only, test)
+    return [replace(source, roles=options.part(Roles), dialect=options.part(Dialect)) for source in sources]
 
 
-def find_sources(paths: Sequence[Path], only: Sequence[str] = (), test: Path | None = None) -> list[Source]:
+def find_sources(paths: Sequence[Path], only: Sequence[str] = (), test: Path | Table | None = None) -> list[Source]:
     """The datasets in these folders and files. NAME_train is paired with a NAME_test beside it."""
     files = {file.resolve(): file for path in paths for file in _data_files(path)}.values()
     sources = [Source(stem(file).removesuffix("_train") or "train", file, _test_part(file)) for file in files]
@@ -154,6 +173,6 @@ def _with_distinct_names(sources: list[Source]) -> list[Source]:
         if seen[name.lower()] > 1:
             name = next(new for n in range(2, len(taken) + 3) if (new := f"{name}-{n}").lower() not in taken)
             taken.add(name.lower())
-            _log.info("%s is called %s, since another dataset has its name.", source.train, name)
+            log.info("%s is called %s, since another dataset has its name.", source.train, name)
         named.append(replace(source, name=name))
     return named

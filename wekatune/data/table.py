@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wekatune.bridge.arff import Kind
-from wekatune.dataset import Floats, Ints
-from wekatune.errors import InputError, near_match
+from wekatune.backends.weka.arff import Kind
+from wekatune.core.dataset import Floats, Ints
+from wekatune.core.errors import InputError, near_match
 
 MAX_COLUMNS = 50_000
 CELLS_A_CHUNK = 200_000

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from wekatune.errors import InputError
+from wekatune.core.errors import InputError
 
 MAX_BYTES = 4 * 2**30
 MAX_LINE_BYTES = 16 * 2**20

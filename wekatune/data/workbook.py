@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from wekatune.core.errors import InputError, near_match
 from wekatune.data.records import Record
 from wekatune.data.table import Dialect, number_text
 from wekatune.data.text import check_size
-from wekatune.errors import InputError, near_match
 
 
 def read_records(path: Path, dialect: Dialect) -> Iterator[Record]:

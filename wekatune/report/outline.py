@@ -4,18 +4,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wekatune.errors import InputError, counted
-from wekatune.report import ratios, searches, single, sweeps
-from wekatune.report.blocks import Block, Code, Section
-from wekatune.report.comparison import against_baseline, comparison, contenders
-from wekatune.report.replication import replication
-from wekatune.report.resilience import card, resilience
-from wekatune.report.resilience_claims import resilience_replication
+from wekatune.core.errors import InputError, counted
+from wekatune.experiment.archive import load_runs
+from wekatune.experiment.run import BASELINE, METHOD, Run
+from wekatune.experiment.standings import Standings
+from wekatune.experiment.sweep import Sweep, load_sweeps
+from wekatune.papers.boosting_verdicts import replication
+from wekatune.papers.catalogue import part_of_suite
+from wekatune.papers.framing import as_contest
+from wekatune.papers.resilience_verdicts import resilience_replication
+from wekatune.report.render.blocks import Block, Code, Section
+from wekatune.report.sections import comparison, ratios, rivals, searches, single, sweeps
+from wekatune.report.sections.contest import Contest
+from wekatune.report.sections.resilience import card, resilience
 from wekatune.resilience.corruptions import CORRUPTIONS
 from wekatune.resilience.profile import Profile, load_profiles
 from wekatune.resilience.slopes import comparisons
-from wekatune.study.records import Run, load_runs
-from wekatune.study.sweep import Sweep, load_sweeps
 
 
 @dataclass(frozen=True)
@@ -29,67 +33,79 @@ def outline(out: Path) -> Outline:
     runs, swept, profiles = load_runs(out), load_sweeps(out), load_profiles(out)
     if not (runs or swept or profiles):
         raise InputError(f"{out}: there are no results here. Run `wekatune tune` first, or name a folder with --out.")
-    leading = _leading(runs)
-    others = [run for run in runs if run not in leading]
-    several = [run for run in runs if run.results[1:]]
+    tuned = [run for run in runs if run.command != "compare"]
+    contests = [as_contest(run) for run in tuned]
+    leading = _leading(contests)
+    compared = [Standings.of(run) for run in reversed(runs) if run.command == "compare"]
+    comparing = {"Contenders compared": [block for each in compared for block in comparison.comparison_blocks(each)]}
+    comparison_leads = bool(runs) and runs[-1].command == "compare"
     sections: dict[str, Sequence[Block | None]] = {
-        "Results": [
-            *(block for run in leading if not run.results[1:] for block in single.details(run, run.results[0])),
-            ratios.summary_table(several) if several else None,
-            *map(ratios.ratio_figure, leading),
-            *map(ratios.ratio_table, leading),
-            *(ratios.ratio_table(run, folded=True) for run in others),
-            ratios.size_table(runs) if runs else None,
-        ],
-        "Methods compared": [block for run in leading for block in comparison(run, runs)],
+        **(comparing if comparison_leads else {}),
+        "Results": _results(leading, contests),
+        "Methods compared": [block for contest in leading for block in rivals.side_by_side(contest, tuned)],
         "What the searches saw": [
-            *(searches.grid_figure(run, folded=run is not leading[0]) for run in leading),
-            *map(searches.votes_table, runs),
+            *(searches.grid_figure(contest, folded=contest is not leading[0]) for contest in leading),
+            *map(searches.votes_table, contests),
         ],
-        "Which options matter": [block for each in swept for block in sweeps.sweep_blocks(each)],
-        "The boosting study, replicated": replication(runs, swept),
+        **comparing,
+        "Which options matter": [b for each in swept for b in sweeps.sweep_blocks(each, part_of_suite(each.known_as))],
+        "The boosting study, replicated": replication(tuned, swept),
         "As data gets worse": resilience(profiles),
         "The resilience study, replicated": resilience_replication(profiles),
         "Learner profiles": [card(profile) for profile in profiles],
         "How to repeat this": _how_to_repeat(runs, swept, profiles),
     }
     filled = [Section(title, found) for title, blocks in sections.items() if (found := _present(blocks))]
-    answer = [*_run_answer(leading, runs), *_sweep_answer(swept), *_profile_answer(profiles)][:3]
-    return Outline(answer, filled, runs)
+    opening = comparison.answer(compared[0]) if comparison_leads else _run_answer(leading, contests)
+    return Outline([*opening, *_sweep_answer(swept), *_profile_answer(profiles)][:3], filled, runs)
 
 
 def _present(blocks: Iterable[Block | None]) -> list[Block]:
     return [block for block in blocks if block]
 
 
-def _leading(runs: Sequence[Run]) -> list[Run]:
-    """The latest run, and its method's run of the other stage. Tuning comes first."""
-    latest = {run.stage: run for run in runs if run.title == runs[-1].title}
-    latest = {run.stage: run for run in runs if run.stage == "tune"} | latest
-    return sorted(latest.values(), key=lambda run: run.stage != "tune")
+def _leading(contests: Sequence[Contest]) -> list[Contest]:
+    """The latest run, and its method's run of the other command. Tuning comes first."""
+    latest = {each.run.command: each for each in contests if each.run.title == contests[-1].run.title}
+    latest = {each.run.command: each for each in contests if each.run.command == "tune"} | latest
+    return sorted(latest.values(), key=lambda each: each.run.command != "tune")
 
 
-def _run_answer(leading: Sequence[Run], runs: Sequence[Run]) -> list[str]:
-    if not runs:
+def _results(leading: Sequence[Contest], contests: Sequence[Contest]) -> list[Block | None]:
+    alone = [contest.run for contest in leading if not contest.several]
+    suites = [contest for contest in contests if contest.several]
+    return [
+        *(block for run in alone for block in single.details(run, run.results[0])),
+        ratios.summary_table(suites) if suites else None,
+        *map(ratios.ratio_figure, leading),
+        *map(ratios.ratio_table, leading),
+        *(ratios.ratio_table(contest, folded=True) for contest in contests if contest not in leading),
+        ratios.size_table(contests) if contests else None,
+    ]
+
+
+def _run_answer(leading: Sequence[Contest], contests: Sequence[Contest]) -> list[str]:
+    if not contests:
         return []
-    run = runs[-1]
+    run = contests[-1].run
     scored = [result for result in run.results if result.scored]
     if len(scored) < 2:
         result = (scored or run.results)[0]
         return [single.estimate(run, result), *([single.rivals(run, result)] if scored else [])]
-    tuned, baseline = ratios.Summary.of(scored, "tuned"), ratios.Summary.of(scored, "baseline")
+    tuned, baseline = ratios.Summary.of(scored, METHOD), ratios.Summary.of(scored, BASELINE)
     if tuned.mean is None:
         return [
             "Naive Bayes makes no error on any of these datasets, so no ratio is defined.",
-            against_baseline(run),
+            rivals.against_baseline(run),
         ]
-    kind = f"{ratios.suite_name(run)} " if leading[1:] else ""
+    kind = f"{contests[-1].suite} " if len(leading) > 1 else ""
     sentences = [
         f"Over {len(tuned.ratios)} {kind}datasets, {run.title} makes {tuned.mean:.2f} times as many errors as "
-        f"Naive Bayes on average, and the baseline {run.heading('baseline')} {baseline.mean:.2f} times as many.",
-        against_baseline(run),
+        f"Naive Bayes on average, and the baseline {run.heading(BASELINE)} {baseline.mean:.2f} times as many.",
+        rivals.against_baseline(run),
     ]
-    means = {heading: each.summary.mean or 0 for heading, each in contenders(run, runs).items() if each.role == "tuned"}
+    field = rivals.rivals(run, [each.run for each in contests])
+    means = {heading: each.summary.mean or 0 for heading, each in field.items() if each.at == METHOD}
     if len(means) > 1:
         best = min(means, key=means.__getitem__)
         sentences.append(f"Of the {len(means)} methods run here, {best} has the lowest mean ratio, {means[best]:.2f}.")
@@ -114,7 +130,7 @@ def _profile_answer(profiles: Sequence[Profile]) -> list[str]:
                 f"Over {counted(len(found.datasets), 'dataset')}, the error of {best} changes by {10 * low:+.2f} "
                 f"points for every 10{corruption.level_means}."
             ]
-            return sentences + [f"That is the best here; {worst} fares worst, at {10 * high:+.2f}."] * bool(slopes[1:])
+            return sentences + [f"That is the best here; {worst} fares worst, at {10 * high:+.2f}."] * (len(slopes) > 1)
     return []
 
 
@@ -122,8 +138,12 @@ def _how_to_repeat(runs: Sequence[Run], swept: Sequence[Sweep], profiles: Sequen
     records: list[Run | Sweep] = [*runs, *swept]
     made = [each.provenance for each in records] + [r.provenance for p in profiles for r in p.resilience.values()]
     versions = sorted({f"wekatune {each.wekatune}, Weka {each.weka} and Java {each.java}" for each in made})
-    rules = [run.plan.rules for run in runs] + [each.rules for each in swept] + [each.rules for each in profiles]
-    folds = sorted({f"{each.folds} folds with seed {each.seed}" for each in rules})
+    rules = (
+        [run.plan.resampling if run.command == "compare" else run.plan.rules for run in runs]
+        + [each.rules for each in swept]
+        + [each.rules for each in profiles]
+    )
+    folds = sorted({f"{each.folds} folds with seed {each.seed}" for each in rules if each})
     commands = "\n".join(dict.fromkeys(each.command for each in made if each.command))
     text = (
         f"Made with {'; '.join(versions)}, on {'; '.join(folds)}. "

@@ -3,18 +3,22 @@
 import base64
 import hashlib
 import html
+from dataclasses import replace
 from importlib.metadata import version
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 
 import jinja2
 
-from wekatune.files import plain_name
-from wekatune.folder import OutputFolder
-from wekatune.report import formats
-from wekatune.report.blocks import Block, Figure, Table
+from wekatune.core.files import plain_name
+from wekatune.core.folder import OutputFolder
+from wekatune.experiment.run import Run
+from wekatune.experiment.standings import Standings
 from wekatune.report.outline import Outline, outline
-from wekatune.report.records import result_records, trial_records
+from wekatune.report.render import formats
+from wekatune.report.render.blocks import Block, Figure, Table
+from wekatune.report.sections import rows
+from wekatune.report.sections.experimenter import experimenter_arff
 
 _TITLE = "wekatune report"
 
@@ -32,12 +36,34 @@ def write_report(path: Path) -> Path:
         ):
             out.write(f"tables/{plain_name(table.name)}.{suffix}", render(table).rstrip("\n") + "\n")
     for run in content.runs:
-        for kind, records in (("results", result_records(run)), ("trials", trial_records(run))):
-            if records:
-                name = plain_name(f"{kind}-{run.name}-{run.stage}")
-                out.write(f"tables/{name}.csv", formats.records_as_csv(records))
+        for name, text in _full_figures(run).items():
+            out.write(f"tables/{name}", text)
+    content = _with_numbered_tables(content)
     out.write("report.md", _markdown(content, out))
     return out.write("report.html", _html(content, images))
+
+
+def _full_figures(run: Run) -> dict[str, str]:
+    """Files for programs, by name."""
+    if run.command == "compare":
+        name = plain_name(run.name)
+        return {
+            f"{name}.csv": formats.rows_as_csv(rows.comparison_rows(Standings.of(run))),
+            f"{name}-folds.csv": formats.rows_as_csv(rows.fold_rows(run)),
+            f"{name}-folds.arff": experimenter_arff(run),
+        }
+    found = {"results": rows.result_rows(run), "trials": rows.trial_rows(run)}
+    names = {kind: plain_name(f"{kind}-{run.name}-{run.command}") for kind in found}
+    return {f"{names[kind]}.csv": formats.rows_as_csv(each) for kind, each in found.items() if each}
+
+
+def _with_numbered_tables(content: Outline) -> Outline:
+    numbers = count(1)
+
+    def numbered(block: Block) -> Block:
+        return replace(block, title=f"Table {next(numbers)}. {block.caption}") if isinstance(block, Table) else block
+
+    return replace(content, sections=[replace(s, blocks=list(map(numbered, s.blocks))) for s in content.sections])
 
 
 def _chart_name(figure: Figure, suffix: str) -> str:
@@ -46,21 +72,22 @@ def _chart_name(figure: Figure, suffix: str) -> str:
 
 def _save_chart(out: OutputFolder, figure: Figure) -> bytes:
     """The chart's SVG. Drawing is slow, so a chart whose data has not changed is kept."""
-    svg_path, png_path = (out.place(_chart_name(figure, suffix)) for suffix in ("svg", "png"))
+    *_, svg_path = paths = [out.place(_chart_name(figure, suffix)) for suffix in ("png", "pdf", "svg")]
     stamp = f"<!-- {hashlib.sha256(repr((version('wekatune'), figure.chart)).encode()).hexdigest()} -->\n".encode()
-    if png_path.exists() and svg_path.exists() and (svg := svg_path.read_bytes()).endswith(stamp):
+    if all(path.exists() for path in paths) and (svg := svg_path.read_bytes()).endswith(stamp):
         return svg
-    from wekatune.report.drawing import draw
+    from wekatune.report.render.drawing import draw
 
-    svg, png = draw(figure.chart)
-    out.write(_chart_name(figure, "png"), png)
-    out.write(_chart_name(figure, "svg"), svg + stamp)
-    return svg + stamp
+    files = draw(figure.chart)
+    files["svg"] += stamp
+    for suffix, content in files.items():
+        out.write(_chart_name(figure, suffix), content)
+    return files["svg"]
 
 
 def _html(content: Outline, images: dict[str, bytes]) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("wekatune.report"),
+        loader=jinja2.PackageLoader("wekatune.report.render"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

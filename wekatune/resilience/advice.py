@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wekatune.bridge import learners
-from wekatune.dataset import Dataset
+from wekatune.backends.weka import learners
+from wekatune.core.dataset import Dataset
 from wekatune.resilience.profile import Profile, load_profiles
 from wekatune.resilience.traits import Traits
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wekatune.dataset import Attribute, Dataset, Floats
-from wekatune.errors import InputError, near_match
+from wekatune.core.dataset import Attribute, Dataset, Floats
+from wekatune.core.errors import InputError, near_match
 
 _Added = tuple[tuple[str, ...] | None, Floats]
 """A new attribute's labels, if it is nominal, and its values."""

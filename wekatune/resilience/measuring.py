@@ -7,16 +7,16 @@ from statistics import fmean, median
 
 import numpy as np
 
-from wekatune.bridge.sampling import Fold, evaluation_folds
-from wekatune.dataset import Dataset, Rows
-from wekatune.errors import InputError, RefusedError
+from wekatune.core.dataset import Dataset, Fold, Rows
+from wekatune.core.errors import InputError, RefusedError
+from wekatune.core.metrics import Predictions, error, predicted_classes
+from wekatune.core.task import Outcome
+from wekatune.execution.runner import Runner
+from wekatune.resampling import CrossValidation
 from wekatune.resilience.corruptions import Corruption
 from wekatune.resilience.profile import Curve
-from wekatune.runs.runner import Runner
-from wekatune.runs.task import Outcome
 from wekatune.search.choice import Rules
 from wekatune.search.method import Method
-from wekatune.search.metrics import Predictions, error, predicted_classes
 from wekatune.search.tuning import apply_method
 
 _HALVINGS = 5
@@ -47,7 +47,7 @@ async def measure_curves(
     It goes fold by fold, all levels at once. A learner that outlasts the cap then wastes one fold at most,
     and changes in the machine's speed touch all levels alike.
     """
-    folds = evaluation_folds(Rows.of(dataset), rules.folds, rules.seed)
+    folds = CrossValidation(rules.folds, seed=rules.seed).cut(Rows.of(dataset))
     whole = [] if corruption.training_only else [corruption.apply(dataset, p, rules.seed) for p in corruption.levels]
     fits: dict[int, list[list[_Fit]]] = {at: [] for at in range(len(methods))}
     missed: dict[int, str] = {}
@@ -76,15 +76,15 @@ async def measure_curves(
 
 def _summarise(name: str, dataset: Dataset, by_level: list[tuple[_Fit, ...]], tests: list[Rows]) -> Measured:
     outcomes = [[fit.outcome for fit in fits] for fits in by_level]
-    structures = [[outcome.facts["structure"] for outcome in level] for level in outcomes]
-    sized = all(all(level) for level in structures)
+    structures = [[size for outcome in level if (size := outcome.facts.structure)] for level in outcomes]
+    sized = all(len(level) == len(tests) for level in structures)
     curve = Curve(
         dataset=name,
         checksum=dataset.digest[:16],
         errors=[100 * error(Predictions.pooled([o.probabilities for o in level], tests)) for level in outcomes],
         fit_seconds=[_total([fit.cpu_seconds - fit.outcome.predict_seconds for fit in fits]) for fits in by_level],
         predict_seconds=[_total([outcome.predict_seconds for outcome in level]) for level in outcomes],
-        model_bytes=[round(fmean(outcome.facts["bytes"] for outcome in level)) for level in outcomes],
+        model_bytes=[round(fmean(outcome.facts.bytes for outcome in level)) for level in outcomes],
         structure=[round(fmean(size for size, _ in level), 2) for level in structures] if sized else [],
     )
     return Measured(curve, structures[0][0][1] if sized else None)
@@ -99,8 +99,10 @@ async def bias_and_variance(
     runner: Runner, dataset: Dataset, method: Method, rules: Rules
 ) -> tuple[float, float] | None:
     """Kohavi and Wolpert's split of the error, from five seeded halvings that each predict every row once."""
+    if dataset.times is not None:  # then no halving predicts every row
+        return None
     rows = Rows.of(dataset).labelled()
-    folds = [fold for repeat in range(_HALVINGS) for fold in evaluation_folds(rows, 2, rules.seed + repeat)]
+    folds = CrossValidation(2, _HALVINGS, rules.seed).cut(rows)
     try:
         fits = await asyncio.gather(*(apply_method(runner, method, *fold, rules) for fold in folds))
     except (RefusedError, InputError):

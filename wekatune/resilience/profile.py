@@ -5,12 +5,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from wekatune.files import free_name, plain_name, read_document, write_document
+from wekatune.core.files import free_name, plain_name, read_document, write_document
+from wekatune.execution.provenance import Provenance
 from wekatune.resilience.traits import Traits
-from wekatune.runs.provenance import Provenance
 from wekatune.search.choice import Rules
 from wekatune.search.method import Method
-from wekatune.search.titles import facts, told_apart
+from wekatune.search.titles import data_facts, facts, told_apart
 
 VERSION = 1
 
@@ -88,11 +88,17 @@ class Profile(msgspec.Struct, frozen=True):
     def name(self) -> str:
         return self.method.heading
 
+    @property
+    def checksums(self) -> dict[str, str]:
+        return {curve.dataset: curve.checksum for response in self.resilience.values() for curve in response.curves}
+
     def extends(self, earlier: "Profile") -> bool:
         """Whether the two can be one profile: the same method and folds, and no dataset's curve is lost."""
         shared = self.resilience.keys() & earlier.resilience.keys()
         covers = all(self.resilience[name].attempted >= earlier.resilience[name].attempted for name in shared)
-        return covers and (self.method, self.rules) == (earlier.method, earlier.rules)
+        ours, theirs = self.checksums, earlier.checksums
+        same_data = all(ours[dataset] == theirs[dataset] for dataset in ours.keys() & theirs.keys())
+        return covers and same_data and (self.method, self.rules) == (earlier.method, earlier.rules)
 
 
 def save_profile(out: Path, profile: Profile) -> None:
@@ -109,7 +115,9 @@ def save_profile(out: Path, profile: Profile) -> None:
 def load_profiles(out: Path) -> list[Profile]:
     """Where profiles share a name, it is followed by what tells them apart."""
     profiles = list(_stored(out).values())
-    titles = told_apart([(p.name, facts(p.method, p.rules) | {"on": "on " + ", ".join(p.datasets)}) for p in profiles])
+    titles = told_apart(
+        [(p.name, facts(p.method, p.rules) | data_facts(p.datasets, p.checksums.values())) for p in profiles]
+    )
     return [
         profile if title == profile.name else replace(profile, method=replace(profile.method, title=title))
         for profile, title in zip(profiles, titles, strict=True)

@@ -7,22 +7,20 @@ from statistics import fmean
 
 import numpy as np
 
-from wekatune.bridge import learners
+from wekatune.backends.weka import learners
 from wekatune.data.batch import Failure, for_each
 from wekatune.data.splits import Source, Split
-from wekatune.dataset import Rows
+from wekatune.execution.provenance import Provenance, provenance
+from wekatune.execution.resources import Resources
+from wekatune.execution.runner import Runner, complete
 from wekatune.resilience import profile as parts
 from wekatune.resilience.corruptions import Corruption
-from wekatune.resilience.learner_sets import READABLE
 from wekatune.resilience.measuring import Measured, bias_and_variance, measure_curves
+from wekatune.resilience.readable import READABLE
 from wekatune.resilience.slopes import mean_curve, slope
 from wekatune.resilience.traits import Traits, measure_traits, mutual_information
-from wekatune.runs.provenance import Provenance, provenance
-from wekatune.runs.resources import Resources
-from wekatune.runs.runner import Runner, complete
 from wekatune.search.choice import Rules
 from wekatune.search.method import Method
-from wekatune.search.validation import check_enough_rows
 
 _GENERAL_OPTIONS = ("output-debug-info", "do-not-check-capabilities", "num-decimal-places", "batch-size")
 
@@ -45,7 +43,6 @@ def run_profiles(
     corruptions: Sequence[Corruption],
     rules: Rules,
     resources: Resources,
-    command: str = "",
 ) -> tuple[list[parts.Profile], list[Failure]]:
     for method in methods:
         method.check()
@@ -53,7 +50,7 @@ def run_profiles(
         findings, failures = complete(for_each(sources, lambda s: _examine(runner, s, methods, corruptions, rules)))
     if not findings:
         return [], failures
-    made = provenance(command)
+    made = provenance()
     profiles = [
         _profile(
             method,
@@ -73,7 +70,6 @@ async def _examine(
     runner: Runner, split: Split, methods: Sequence[Method], corruptions: Sequence[Corruption], rules: Rules
 ) -> _Findings:
     dataset, names = split.joined(), [method.name for method in methods]
-    check_enough_rows(Rows.of(dataset), rules.folds)
     information = [
         mutual_information(corruption.apply(dataset, level, rules.seed))
         for corruption in corruptions

@@ -10,8 +10,9 @@ from wekatune.resilience.profile import Curve, Profile, Response
 
 def slope(levels: Sequence[float], values: Sequence[float]) -> float:
     """Of the least-squares line."""
-    centred = np.array(levels) - np.mean(levels)
-    return float(centred @ (np.array(values) - values[0]) / (centred @ centred))
+    from scipy.stats import linregress
+
+    return float(linregress(levels, np.subtract(values, values[0])).slope)  # so that a flat curve gives exactly 0
 
 
 def mean_curve(curves: Sequence[Curve], measure: str) -> list[float]:

@@ -3,8 +3,8 @@
 import msgspec
 import numpy as np
 
-from wekatune.bridge.measures import discretised
-from wekatune.dataset import Dataset, Floats, Rows
+from wekatune.backends.weka.measures import discretised
+from wekatune.core.dataset import Dataset, Floats, Rows
 
 
 class Traits(msgspec.Struct, frozen=True):

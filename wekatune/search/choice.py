@@ -1,14 +1,16 @@
 """What a search is told, and what it answers."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Self
 
 import msgspec
 
-from wekatune.errors import InputError
-from wekatune.learner import Learner
-
-Engine = Literal["staged", "stock"]
+from wekatune.core.learner import Learner
+from wekatune.core.metrics import Metric, Predictions, error
+from wekatune.core.options import Engine, Options
+from wekatune.resampling import Resampling, SearchFolds
+from wekatune.search.costs import costs_from
 
 
 class Rules(msgspec.Struct, frozen=True):
@@ -21,29 +23,56 @@ class Rules(msgspec.Struct, frozen=True):
     costs: list[list[float]] | None = None
     """Rows are actual classes and columns predicted ones, in the order of the labels."""
 
-    def __post_init__(self) -> None:
-        if self.folds < 2:
-            raise InputError(f"folds is {self.folds}. Cross-validation needs 2 or more.")
-        if not 0 <= self.seed < 2**31:
-            raise InputError(f"The seed is {self.seed}. Give a whole number from 0 to {2**31 - 1}.")
-        if self.engine not in ("staged", "stock"):
-            raise InputError(f"There is no engine {self.engine}. Choose staged or stock.")
+    @classmethod
+    def of(cls, options: Options, earlier: "Rules | None" = None) -> Self:
+        """What the options leave open is as it was `earlier`."""
+        earlier = earlier or Rules()
+        return cls(
+            options.folds or earlier.folds,
+            earlier.seed if options.seed is None else options.seed,
+            options.engine or Rules().engine,
+            options.race or earlier.race,
+            earlier.costs if options.cost_matrix is None else costs_from(options.cost_matrix),
+        )
+
+    def resampling(self, most_folds: int | None = None) -> Resampling:
+        return SearchFolds(min(self.folds, most_folds or self.folds), self.seed)
+
+
+class State(StrEnum):
+    SCORED = "scored"
+    DROPPED = "dropped"
+    """It fell out of a race, and its figures cover the folds until then."""
+    REFUSED = "refused"
+    OUT_OF_TIME = "out of time"
+    UNTRIED = "untried"
+    """There was nothing to choose between, so it was fitted without cross-validation."""
 
 
 class Trial(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One setting's cross-validation. Without a score or a refusal, time ran out first."""
+    """One setting's cross-validation."""
 
     setting: dict[str, str]
+    state: State
     error: float | None = None
     score: float | None = None
     """By the metric that chooses."""
     dropped_after: int | None = None
-    """The folds it had run when it fell out of a race. Its figures cover those only."""
+    """The folds it had run when it fell out of a race."""
     refusal: str | None = None
+
+    @classmethod
+    def scored(cls, setting: dict[str, str], predictions: Predictions, metric: Metric) -> Self:
+        return cls(setting, State.SCORED, error(predictions), metric.score(predictions))
+
+    @classmethod
+    def unscored(cls, setting: dict[str, str], refusal: object) -> Self:
+        """Refused for this reason, or out of time if there is none."""
+        return cls(setting, State.REFUSED, refusal=str(refusal)) if refusal else cls(setting, State.OUT_OF_TIME)
 
     @property
     def complete(self) -> bool:
-        return self.score is not None and self.dropped_after is None
+        return self.state is State.SCORED
 
 
 @dataclass(frozen=True)
@@ -51,7 +80,14 @@ class Choice:
     learner: Learner
     best: Trial
     trials: tuple[Trial, ...] = ()
+    votes: dict[str, int] = field(default_factory=dict)
+    """By member, where the learner combines several."""
+
+    @property
+    def summary(self) -> str:
+        """`P=80 I=40`, or the members' votes."""
+        return " ".join(f"{name}={value}" for name, value in (self.votes or self.best.setting).items())
 
     @property
     def partial(self) -> bool:
-        return any(trial.score is None and trial.refusal is None for trial in self.trials)
+        return any(trial.state is State.OUT_OF_TIME for trial in self.trials)

@@ -2,18 +2,25 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from os import PathLike
 from pathlib import Path
 
+from wekatune.core.errors import InputError
 from wekatune.data.text import read_text
-from wekatune.errors import InputError
 
 _REMEDY = 'Give a row for each actual class and a column for each predicted one, as in "0 1; 5 0".'
+
+
+def costs_from(given: str | PathLike[str] | Iterable[Iterable[float]]) -> list[list[float]]:
+    return read_costs(str(given)) if isinstance(given, str | PathLike) else _checked(given)
 
 
 def read_costs(given: str) -> list[list[float]]:
     """Takes Weka's .cost files, CSV without names, and `[0 1; 5 0]`."""
     typed = ";" in given
+    if not (typed or Path(given).is_file()):
+        raise InputError(f"--cost-matrix '{given}' is neither a file nor a matrix. {_REMEDY}")
     content = given if typed else read_text(Path(given))
     lines = [line for line in re.sub(r"%.*", "", content).splitlines() if line.strip()]
     cells = [re.findall(r'[^\s,;"\[\]]+', line) for line in (lines[0].split(";") if len(lines) == 1 else lines)]
@@ -28,7 +35,7 @@ def read_costs(given: str) -> list[list[float]]:
             f"--cost-matrix {given}: this is Weka's old cost format, with two classes and a cost on each line. "
             f"{_REMEDY} If it is a matrix, put its size on a first line: 3 3."
         )
-    return checked_costs(rows, f"--cost-matrix {given}")
+    return _checked(rows, f"--cost-matrix {given}")
 
 
 def _is_old_entry(row: list[float]) -> bool:
@@ -36,8 +43,16 @@ def _is_old_entry(row: list[float]) -> bool:
     return len(row) == 3 and row[0] != row[1] and row[2] > 0 and all(at >= 0 and at.is_integer() for at in row[:2])
 
 
-def checked_costs(given: Iterable[Iterable[float]], source: str = "The cost matrix") -> list[list[float]]:
+def _checked(given: Iterable[Iterable[float]], source: str = "The cost matrix") -> list[list[float]]:
     rows = [[float(cell) for cell in row] for row in given]
     if len(rows) < 2 or any(len(row) != len(rows) or not all(map(math.isfinite, row)) for row in rows):
         raise InputError(f"{source}: not a square of finite numbers. {_REMEDY}")
     return rows
+
+
+def check_costs(costs: Sequence[object] | None, labels: Sequence[str]) -> None:
+    if costs and len(costs) != len(labels):
+        raise InputError(
+            f"The cost matrix has {len(costs)} rows, and there are {len(labels)} classes. "
+            f"Give a row and a column for each of: {', '.join(labels)}."
+        )

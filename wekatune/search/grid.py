@@ -4,18 +4,17 @@ import math
 import random
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from decimal import Decimal, InvalidOperation
 
-from wekatune.bridge import learners
-from wekatune.errors import InputError
-from wekatune.learner import Learner, Value, without_packages
+from wekatune.backends.weka import learners
+from wekatune.core.errors import InputError
+from wekatune.core.learner import Learner, Value, without_packages
+from wekatune.core.options import Axis
 
 MAX_SETTINGS = 10_000
 Grid = dict[str, tuple[Value, ...]]
 Setting = dict[str, Value]
-Axis = str | int | float | bool | Sequence[str | int | float | bool]
-"""Values as people write them: `10:50:10`, `0.1,0.25`, one value, or a list."""
 
 _SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 

@@ -1,6 +1,7 @@
 """A method: a learner, a grid and a way to choose, or a portfolio to combine. Plain data, kept as TOML."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib.resources import files
 from itertools import chain, count
 from pathlib import Path
@@ -9,12 +10,13 @@ from typing import Annotated
 import msgspec
 from msgspec.structs import replace
 
-from wekatune.bridge import learners
+from wekatune.backends.weka import learners
+from wekatune.core.errors import InputError, near_match
+from wekatune.core.learner import Learner, without_packages
+from wekatune.core.metrics import find_metric
+from wekatune.core.options import Axis
 from wekatune.data.text import read_text
-from wekatune.errors import InputError, near_match
-from wekatune.learner import Learner, without_packages
-from wekatune.search.grid import Axis, Grid, resolve, settings, spelled_out
-from wekatune.search.metrics import find_metric
+from wekatune.search.grid import Grid, resolve, settings, spelled_out
 
 VERSION = 1
 DEFAULT = "l5"
@@ -50,6 +52,11 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     def heading(self) -> str:
         return self.title or self.name
 
+    @property
+    def is_outside(self) -> bool:
+        """A method from outside Weka has only a name, and is known by its predictions."""
+        return not (self.learner or self.members)
+
     def parsed_learner(self) -> Learner:
         return learners.parse(self.learner)
 
@@ -62,20 +69,27 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     def check(self) -> None:
         """Refuse a wrong name or option before any work."""
         find_metric(self.metric)
-        for text in [member.learner for member in self.members] or [self.learner]:
+        for text in filter(None, [self.learner, *(member.learner for member in self.members)]):
             if refusal := learners.refusal(learners.parse(text)):
-                raise InputError(f"Weka refuses {text}: {refusal.rstrip('.')}. Correct the learner's options.")
+                remedy = "" if "packages install" in refusal else " Correct the learner's options."
+                raise InputError(f"Weka refuses {text}: {refusal.rstrip('.')}.{remedy}")
         if self.grid:
             settings(self.parsed_grid(), self.budget)
 
 
+@cache
 def built_in_names() -> list[str]:
     return sorted(file.name.removesuffix(".toml") for file in _BUILT_IN.iterdir() if file.name.endswith(".toml"))
 
 
+@cache
+def _built_in(name: str) -> Method:
+    return _decode((_BUILT_IN / f"{name}.toml").read_text(), Path(name))
+
+
 def load_method(name_or_file: str | Path) -> Method:
     if (name := str(name_or_file).lower()) in built_in_names():
-        return _decode((_BUILT_IN / f"{name}.toml").read_text(), Path(name))
+        return _built_in(name)
     if not (path := Path(name_or_file)).is_file():
         raise InputError(f"{path} is neither a built-in method nor a file. {near_match(name, built_in_names())}")
     return _decode(read_text(path), path)
@@ -111,6 +125,7 @@ def method_for(text: str) -> Method:
     """A method by name or file, or else a learner used as it stands."""
     if text.lower() in built_in_names() or text.lower().endswith(".toml"):
         return load_method(text)
+    learners.parse(text)  # an empty text would pass for a method from outside
     return Method(VERSION, name=without_packages(" ".join(text.split())), learner=text)
 
 
@@ -145,8 +160,6 @@ def compose(
     if metric and (name := find_metric(metric).name) != chosen.metric:
         chosen = replace(chosen.renamed(name), metric=name)
     if budget is not None:
-        if budget < 1:
-            raise InputError(f"The budget is {budget}. Give 1 or more settings.")
         chosen = replace(chosen, budget=budget)
     chosen.check()
     return chosen

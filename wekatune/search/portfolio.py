@@ -10,16 +10,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekatune.bridge import learners
-from wekatune.bridge.fitting import VOTE
-from wekatune.dataset import Dataset, Rows
-from wekatune.errors import RefusedError
-from wekatune.learner import Learner
-from wekatune.runs.runner import Runner
+from wekatune.backends.weka import learners
+from wekatune.backends.weka.fitting import VOTE
+from wekatune.core.dataset import Dataset, Rows
+from wekatune.core.errors import RefusedError
+from wekatune.core.learner import Learner
+from wekatune.core.metrics import Metric, Predictions, find_metric
+from wekatune.execution.runner import Runner
 from wekatune.search.choice import Choice, Rules, Trial
 from wekatune.search.method import Member, Method
-from wekatune.search.metrics import Metric, Predictions, error, find_metric
-from wekatune.search.validation import cross_validate, search_folds
+from wekatune.search.validation import cross_validate
 
 _FULL_VOTES = 4
 _PATIENCE = 4.0
@@ -31,7 +31,7 @@ MOST_FOLDS = 5
 
 async def combine(runner: Runner, method: Method, rows: Rows, rules: Rules) -> Choice:
     metric, dataset = find_metric(method.metric, rules.costs), rows.copy_out()
-    folds = search_folds(rows, min(rules.folds, MOST_FOLDS), rules.seed)
+    folds = rules.resampling(MOST_FOLDS).cut(rows)
     left_out = {member: cause for member in method.members if (cause := _unfit(member, dataset))}
     entered = [member for member in method.members if member not in left_out]
     results = await asyncio.gather(
@@ -51,13 +51,13 @@ async def combine(runner: Runner, method: Method, rows: Rows, rules: Rules) -> C
     combined = replace(next(iter(scored.values())), probabilities=average)
     copies = (("B", str(learners.parse(member.learner))) for member, n in votes.items() for _ in range(n))
     trials = (
-        Trial({"member": member.name}, error(scored[member]), metric.score(scored[member]))
+        Trial.scored({"member": member.name}, scored[member], metric)
         if member in scored
-        else Trial({"member": member.name}, refusal=left_out.get(member))
+        else Trial.unscored({"member": member.name}, left_out.get(member))
         for member in method.members
     )
-    best = Trial({member.name: str(n) for member, n in votes.items()}, error(combined), metric.score(combined))
-    return Choice(Learner(VOTE, tuple(copies)), best, tuple(trials))
+    by_name = {member.name: count for member, count in votes.items()}
+    return Choice(Learner(VOTE, tuple(copies)), Trial.scored({}, combined, metric), tuple(trials), by_name)
 
 
 def allot_votes(members: list[Predictions], metric: Metric) -> list[int]:

@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
-from wekatune.bridge.sampling import Fold
-from wekatune.errors import RefusedError
-from wekatune.learner import Learner
-from wekatune.runs.runner import Runner
+from wekatune.core.dataset import Fold
+from wekatune.core.learner import Learner
+from wekatune.core.metrics import Metric, Predictions
+from wekatune.execution.runner import Runner
 from wekatune.search import grid
-from wekatune.search.choice import Trial
-from wekatune.search.metrics import Metric, Predictions, error
+from wekatune.search.choice import State, Trial
 from wekatune.search.validation import cross_validate
 
 _FIRST_CUT_ROWS = 40
@@ -27,7 +27,7 @@ async def race(
     runner: Runner, learner: Learner, settings: Sequence[grid.Setting], folds: Sequence[Fold], metric: Metric
 ) -> list[Trial]:
     """Each cut waits for all its scores, so the result does not depend on which task finishes first."""
-    trials = [Trial(grid.describe(setting)) for setting in settings]
+    trials = [Trial(grid.describe(setting), State.OUT_OF_TIME) for setting in settings]
     seen: dict[int, list[Predictions]] = {at: [] for at in range(len(settings))}
     start, rows = 0, 0
     for end, (_, test) in enumerate(folds, start=1):
@@ -39,21 +39,20 @@ async def race(
             if isinstance(result, Predictions):
                 seen[at].append(result)
             else:
-                trials[at] = Trial(
-                    trials[at].setting, refusal=str(result) if isinstance(result, RefusedError) else None
-                )
+                trials[at] = Trial.unscored(trials[at].setting, result)
                 del seen[at]
         pooled = {at: Predictions.joined(parts) for at, parts in seen.items()}
         for at, so_far in pooled.items():
-            dropped_after = end if end < len(folds) else None
-            trials[at] = Trial(trials[at].setting, error(so_far), metric.score(so_far), dropped_after)
+            trials[at] = Trial.scored(trials[at].setting, so_far, metric)
+            if end < len(folds):
+                trials[at] = replace(trials[at], state=State.DROPPED, dropped_after=end)
         most = max(_FEWEST, math.ceil(len(settings) * _SURVIVAL_ROWS / rows))
-        seen = {at: seen[at] for at in contenders(pooled, metric, most)}
+        seen = {at: seen[at] for at in survivors(pooled, metric, most)}
         start = end
     return trials
 
 
-def contenders(pooled: dict[int, Predictions], metric: Metric, most: int) -> list[int]:
+def survivors(pooled: dict[int, Predictions], metric: Metric, most: int) -> list[int]:
     """The settings that go on, in the grid's order."""
     ranked = sorted(pooled, key=lambda at: metric.loss(metric.score(pooled[at])))[:most]
     if metric.name == "error":  # other metrics are no sum over rows, so only their rank counts

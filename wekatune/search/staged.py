@@ -1,28 +1,28 @@
 """The staged engine's search: CVParameterSelection's choice, from far fewer fits."""
 
-from wekatune.dataset import Rows
-from wekatune.errors import RefusedError
-from wekatune.runs.runner import Runner
+from wekatune.core.dataset import Rows
+from wekatune.core.errors import RefusedError
+from wekatune.core.metrics import error, find_metric
+from wekatune.execution.runner import Runner
 from wekatune.search import grid
-from wekatune.search.choice import Choice, Rules, Trial
+from wekatune.search.choice import Choice, Rules, State, Trial
 from wekatune.search.method import Method
-from wekatune.search.metrics import error, find_metric
 from wekatune.search.racing import race
-from wekatune.search.validation import cross_validate, search_folds
+from wekatune.search.validation import cross_validate
 
 
 async def search_grid(runner: Runner, method: Method, rows: Rows, rules: Rules) -> Choice:
     learner, metric = method.parsed_learner(), find_metric(method.metric, rules.costs)
     settings = grid.settings(method.parsed_grid(), method.budget, rules.seed)
-    folds = search_folds(rows, rules.folds, rules.seed)
+    folds = rules.resampling().cut(rows)
     if rules.race:
         trials = await race(runner, learner, settings, folds, metric)
     else:
         results = await cross_validate(runner, learner, settings, folds, lambda p: (error(p), metric.score(p)))
         trials = [
-            Trial(grid.describe(setting), refusal=str(result))
-            if isinstance(result, RefusedError)
-            else Trial(grid.describe(setting), *(result or (None, None)))
+            Trial(grid.describe(setting), State.SCORED, *result)
+            if isinstance(result, tuple)
+            else Trial.unscored(grid.describe(setting), result)
             for setting, result in zip(settings, results, strict=True)
         ]
     losses = {at: metric.loss(trial.score or 0) for at, trial in enumerate(trials) if trial.complete}

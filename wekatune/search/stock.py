@@ -2,15 +2,14 @@
 
 import math
 
-from wekatune.bridge.fitting import PARAMETER_SELECTION
-from wekatune.dataset import Rows
-from wekatune.errors import InputError
-from wekatune.learner import Learner, Value
-from wekatune.runs.task import Outcome
+from wekatune.backends.weka.fitting import PARAMETER_SELECTION
+from wekatune.core.dataset import Rows
+from wekatune.core.errors import InputError
+from wekatune.core.learner import Learner, Value
+from wekatune.core.task import Outcome
 from wekatune.search import grid
-from wekatune.search.choice import Choice, Rules, Trial
+from wekatune.search.choice import Choice, Rules, State, Trial
 from wekatune.search.method import Method
-from wekatune.search.validation import check_enough_rows
 
 
 def _cannot(what: str) -> InputError:
@@ -36,7 +35,9 @@ def check_rows(rows: Rows, rules: Rules) -> None:
         raise _cannot("take rows with weights")
     if rows.dataset.has_attribute_weights:
         raise _cannot("take attributes with weights")
-    check_enough_rows(rows, rules.folds)
+    if rows.dataset.is_structured:
+        raise _cannot("keep groups together or rows in time order")
+    rules.resampling().cut(rows)  # refuses too few rows, in our words
 
 
 def _as_range(path: str, values: tuple[Value, ...]) -> str:
@@ -57,11 +58,14 @@ def _as_range(path: str, values: tuple[Value, ...]) -> str:
 
 
 def read_choice(method: Method, outcome: Outcome) -> Choice:
-    words, setting = outcome.facts["options"], grid.Setting()
+    words, setting = outcome.facts.options, grid.Setting()
     for path, values in method.parsed_grid().items():
         setting[path] = values[0]
         if len(values) > 1:
             chosen = float(words[words.index(f"-{path}") + 1])
             setting[path] = next(value for value in values if math.isclose(float(value), chosen))
-    error = outcome.facts["cv_error"] if outcome.facts["cv_error"] >= 0 else None  # -99: nothing to choose
-    return Choice(method.parsed_learner().with_setting(setting), Trial(grid.describe(setting), error, error))
+    error = outcome.facts.cv_error
+    best = Trial(grid.describe(setting), State.SCORED, error, error)
+    if error is None or error < 0:  # Weka's -99: there was nothing to choose
+        best = Trial(best.setting, State.UNTRIED)
+    return Choice(method.parsed_learner().with_setting(setting), best)

@@ -1,8 +1,9 @@
 """Titles that tell apart runs which would otherwise go by one name."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
 
-from wekatune.learner import without_packages
+from wekatune.core.learner import without_packages
 from wekatune.search.choice import Rules
 from wekatune.search.grid import spelled_out
 from wekatune.search.method import Method
@@ -23,6 +24,11 @@ def facts(method: Method, rules: Rules) -> dict[str, str]:
         "race": "raced" if rules.race else "",
         "costs": "costs " + "; ".join(" ".join(f"{c:g}" for c in row) for row in rules.costs) if rules.costs else "",
     }
+
+
+def data_facts(names: Iterable[str], checksums: Iterable[str]) -> dict[str, str]:
+    content = hashlib.sha256("".join(sorted(checksums)).encode()).hexdigest()[:6]
+    return {"datasets": "on " + ", ".join(names), "content": f"data {content}"}
 
 
 def told_apart(entries: Sequence[tuple[str, Facts]]) -> list[str]:

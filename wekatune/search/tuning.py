@@ -1,13 +1,14 @@
 """Chooses a method's learner on the training rows, and fits it."""
 
-from wekatune.bridge import learners
-from wekatune.dataset import Rows
-from wekatune.errors import InputError, RefusedError
-from wekatune.learner import Learner
-from wekatune.runs.runner import Runner
-from wekatune.runs.task import Keep, Outcome, Task
+from wekatune.backends.weka import learners
+from wekatune.core.dataset import Rows
+from wekatune.core.errors import InputError, RefusedError
+from wekatune.core.learner import Learner
+from wekatune.core.task import Keep, Outcome, Task
+from wekatune.execution.runner import Runner
 from wekatune.search import grid, stock
-from wekatune.search.choice import Choice, Rules, Trial
+from wekatune.search.choice import Choice, Rules, State, Trial
+from wekatune.search.costs import check_costs
 from wekatune.search.method import Method
 from wekatune.search.portfolio import combine
 from wekatune.search.staged import search_grid
@@ -16,6 +17,7 @@ from wekatune.search.staged import search_grid
 async def tune_and_fit(
     runner: Runner, method: Method, train: Rows, test: Rows, rules: Rules, keep: Keep = "predictions"
 ) -> tuple[Choice, Outcome]:
+    """Search for the method's best learner on `train`, fit it to all of `train`, and predict `test`."""
     _check_data(method, train, rules)
     if rules.engine == "stock":
         stock.check_rows(train, rules)
@@ -32,7 +34,9 @@ async def apply_method(
     if method.members or len(settings := grid.settings(method.parsed_grid(), method.budget, rules.seed)) > 1:
         return await tune_and_fit(runner, method, train, test, rules, keep)
     learner = method.parsed_learner().with_setting(settings[0])
-    return Choice(learner, Trial(grid.describe(settings[0]))), await fit(runner, learner, train, test, keep)
+    return Choice(learner, Trial(grid.describe(settings[0]), State.UNTRIED)), await fit(
+        runner, learner, train, test, keep
+    )
 
 
 async def fit(runner: Runner, learner: Learner, train: Rows, test: Rows, keep: Keep = "predictions") -> Outcome:
@@ -43,12 +47,7 @@ async def fit(runner: Runner, learner: Learner, train: Rows, test: Rows, keep: K
 
 
 def _check_data(method: Method, train: Rows, rules: Rules) -> None:
-    classes = len(train.dataset.labels)
-    if rules.costs and len(rules.costs) != classes:
-        raise InputError(
-            f"The cost matrix has {len(rules.costs)} rows, and there are {classes} classes. "
-            f"Give a row and a column for each of: {', '.join(train.dataset.labels)}."
-        )
+    check_costs(rules.costs, train.dataset.labels)
     if not train.labelled().weights.sum():
         raise InputError("No labelled training row has a weight above 0. Correct the weights.")
     if method.learner:

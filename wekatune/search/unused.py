@@ -1,17 +1,21 @@
 """Warns of search options that the method gives nothing to do."""
 
-from wekatune.errors import counted, no_effect
+from wekatune.core.errors import counted
+from wekatune.core.notices import no_effect
+from wekatune.core.options import Options
 from wekatune.search import grid
 from wekatune.search.choice import Rules
 from wekatune.search.method import Method
 from wekatune.search.portfolio import MOST_FOLDS
 
 
-def warn_of_unused(method: Method, rules: Rules, *, folds_given: bool, time_limited: bool) -> None:
-    given = {"--race": rules.race, "--budget": method.budget, "--time-limit": time_limited}
+def warn_of_unused(method: Method, rules: Rules, options: Options) -> None:
+    given = {"--race": rules.race, "--budget": method.budget, "--time-limit": options.time_limit is not None}
+    if options.metric and rules.costs:
+        no_effect("--metric", "a cost matrix chooses by mean cost")
     if method.members:
         reasons = dict.fromkeys(["--race", "--budget"], f"{method.name} combines learners, and has no grid")
-        if folds_given and rules.folds > MOST_FOLDS:
+        if options.folds and rules.folds > MOST_FOLDS:
             no_effect(f"--folds above {MOST_FOLDS}", f"{method.name} uses no more")
     elif (size := grid.size(method.parsed_grid())) == 1:
         reasons = dict.fromkeys(given, "there is only one setting; --grid adds more")

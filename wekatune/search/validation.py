@@ -5,31 +5,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from wekatune.bridge.fitting import rounds_option
-from wekatune.bridge.sampling import Fold, selection_folds
-from wekatune.dataset import Rows
-from wekatune.errors import InputError, RefusedError, counted
-from wekatune.learner import Learner
-from wekatune.runs.runner import Runner
-from wekatune.runs.task import Task
+from wekatune.backends.weka.fitting import rounds_option
+from wekatune.core.dataset import Fold
+from wekatune.core.errors import RefusedError
+from wekatune.core.learner import Learner
+from wekatune.core.metrics import Predictions
+from wekatune.core.task import Task
+from wekatune.execution.runner import Runner
 from wekatune.search.grid import Setting
-from wekatune.search.metrics import Predictions
 
 Summary = TypeVar("Summary")
 _LEAP = 5
 """A count of rounds over this many times the one before gets a task of its own. Starting over then costs little,
 and the short runs of all folds are finished and stored before the long ones begin."""
-
-
-def check_enough_rows(rows: Rows, folds: int, flag: str = "--folds") -> None:
-    if (count := len(rows.labelled())) < folds:
-        remedy = f"Add rows, or pass {flag} {count}." if count > 1 else "Add rows."
-        raise InputError(f"{counted(count, 'labelled training row')} cannot fill {folds} folds. {remedy}")
-
-
-def search_folds(rows: Rows, count: int, seed: int) -> list[Fold]:
-    check_enough_rows(rows, count)
-    return selection_folds(rows, count, seed)
 
 
 @dataclass(frozen=True)
@@ -85,7 +73,8 @@ async def cross_validate(
     tests = [test for _, test in folds]
 
     async def score(family: _Family, turn: int) -> None:
-        by_fold = await asyncio.gather(*(runner.run(Task(family.learner, *f, family.stages), turn) for f in folds))
+        tasks = (Task(family.learner, *fold, family.stages, rounds_option(family.learner) or "") for fold in folds)
+        by_fold = await asyncio.gather(*(runner.run(task, turn) for task in tasks))
         for position, rounds in family.members.items():
             stage = family.stages.index(rounds) if rounds else 0
             outcomes = [outcome for each in by_fold if (outcome := each[stage])]

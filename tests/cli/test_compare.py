@@ -1,0 +1,203 @@
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import jpype
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+
+import wekatune
+from tests.support import ROOT, customers, invented, records, with_values
+from wekatune.backends.weka.jvm import java
+from wekatune.backends.weka.learners import create, parse
+from wekatune.data import arff
+
+TABLES = Path("reports/latest/tables")
+QUICK = ["--folds", "3", "--repeats", "2"]
+# Each contender as we take it, and as the Experimenter does.
+FIELD = [
+    (["--learner", "J48"], "J48"),
+    (["--method", "tuned=knn.toml"], 'CVParameterSelection -P "K 1 9 3" -W IBk'),
+    (["--learner", "ZeroR"], "ZeroR"),
+    (["--learner", "forest=RandomForest -I 5"], "RandomForest -I 5"),
+    (["--learner", "NaiveBayes"], "NaiveBayes"),
+]
+COLUMNS = {"error": "Percent_incorrect", "kappa": "Kappa_statistic", "auc": "Weighted_avg_area_under_ROC"}
+
+
+def read_arff(path):
+    return java("weka.core.Instances")(java("java.io.StringReader")(Path(path).read_text()))
+
+
+def experimenters_results(files, learners, folds, repeats):
+    producer, evaluator = (
+        java(f"weka.experiment.{n}")() for n in ("CrossValidationResultProducer", "ClassifierSplitEvaluator")
+    )
+    listener = java("weka.experiment.InstancesResultListener")()
+    listener.setOutputFile(java("java.io.File")(str(Path("weka.arff").resolve())))
+    producer.setNumFolds(folds)
+    producer.setSplitEvaluator(evaluator)
+    producer.setResultListener(listener)
+    producer.preProcess()
+    for file in files:
+        data = read_arff(file)
+        data.setClassIndex(data.numAttributes() - 1)
+        producer.setInstances(data)
+        for learner in learners:
+            evaluator.setClassifier(create(parse(learner)))
+            for run in range(1, repeats + 1):
+                producer.doRun(run)
+    producer.postProcess()
+    return read_arff("weka.arff")
+
+
+def column(results, name):
+    return np.array(results.attributeToDoubleArray(results.attribute(name).index()))
+
+
+def wekas_tests(results, name):
+    """By dataset, then by contender but the first, with the columns that the Analyse tab picks."""
+    tester, at = java("weka.experiment.PairedCorrectedTTester")(), lambda key: results.attribute(key).index()
+    tester.setInstances(results)
+    tester.setRunColumn(at("Key_Run"))
+    tester.setFoldColumn(at("Key_Fold"))
+    tester.setDatasetKeyColumns(java("weka.core.Range")(str(at("Key_Dataset") + 1)))
+    scheme = ",".join(str(at(f"Key_Scheme{part}") + 1) for part in ("", "_options", "_version_ID"))
+    tester.setResultsetKeyColumns(java("weka.core.Range")(scheme))
+    assert "(v/ /*)" in tester.multiResultsetFull(0, at(name))
+    first_rows = np.unique(column(results, "Key_Dataset"), return_index=True)[1]
+    others = range(1, tester.getNumResultsets())
+    return [
+        tester.calculateStatistics(results.instance(jpype.JInt(r)), o, 0, at(name)) for r in first_rows for o in others
+    ]
+
+
+def test_every_fold_and_every_mark_is_the_experimenters(cli):
+    gaps = with_values(invented(61, noise=1.5), np.random.default_rng(0).random((61, 4)) < 0.05, np.nan)
+    for name, dataset in (("gaps", gaps), ("plain", invented(90, seed=2, classes=2))):
+        arff.write(Path(f"data/{name}.arff"), dataset, name)
+    Path("knn.toml").write_text('learner = "IBk"\n[grid]\nK = "1:9:4"')
+    theirs = experimenters_results(sorted(Path("data").iterdir()), [each for _, each in FIELD], folds=5, repeats=3)
+
+    verdicts = set()
+    for metric, name in COLUMNS.items():
+        flags = [flag for each, _ in FIELD for flag in each]
+        done = cli("compare", "data", *flags, "--folds", "5", "--repeats", "3", "--metric", metric, "--format", "csv")
+        assert done.out.startswith("dataset,contender,metric,mean,sd,versus_first")
+        rows, scale = records(done.out), 100 if metric == "error" else 1
+        assert [row["contender"] for row in rows[:5]] == ["J48", "tuned", "ZeroR", "forest", "NaiveBayes"]
+        assert [row["versus_first"] for row in rows[::5]] == ["", ""]
+        stem = re.search(r"figures: (\S+)\.csv", done.err)[1]
+        ours = read_arff(f"{stem}.arff")
+        np.testing.assert_allclose(pd.read_csv(f"{stem}.csv")[metric] * scale, column(theirs, name), atol=1e-6)
+        for same in (name, "Percent_correct", "Number_of_training_instances", "Number_of_testing_instances"):
+            np.testing.assert_allclose(column(ours, same), column(theirs, same), atol=1e-6)
+        tested = [row for row in rows if row["contender"] != "J48"]
+        for results in (theirs, ours):
+            for row, test in zip(tested, wekas_tests(results, name), strict=True):
+                higher = test.differencesSignificance * (-1 if metric == "error" else 1)
+                assert row["versus_first"] == ["same", "better", "worse"][higher]
+                expected = test.xStats.mean / scale, test.xStats.stdDev / scale, test.differencesProbability
+                assert [float(row[key]) for key in ("mean", "sd", "p")] == pytest.approx(expected, abs=1e-5)
+                verdicts.add(row["versus_first"])
+    assert verdicts == {"better", "same", "worse"}
+
+
+def test_a_contender_is_added_without_redoing_the_others(cli):
+    data = customers(Path("a.csv"))
+    cli("compare", data, "--learner", "J48", *QUICK)
+    assert "Ran 6 tasks" in cli("compare", data, "--learner", "J48", "--learner", "OneR", *QUICK).err
+    assert len(list(Path("reports/latest/runs").iterdir())) == 1
+
+
+def test_a_page_for_a_thesis(cli):
+    for seed in range(6):
+        arff.write(Path(f"data/set_{seed}.arff"), invented(seed=seed, classes=2), "set")
+    alike = [f"AdaBoostM1 -I 3 -W J48 -- -C 0.25 -M {size}" for size in (2, 9)]
+    flags = [flag for each in ("ZeroR", *alike, "NaiveBayes") for flag in ("--learner", each)]
+    printed = cli("compare", "data", *flags, *QUICK).out
+    assert re.search(r"ZeroR +AdaBoostM1 #2 +AdaBoostM1 #3 +NaiveBayes", printed)
+    assert re.search(r"wins/ties/losses .* 6/0/0", printed)
+    assert all(text in printed for text in ("Friedman's test gives", "Wilcoxon", f"AdaBoostM1 #3 is {alike[1]}"))
+    assert not re.search("Table 1|development", printed)
+    ranks = pd.read_csv(TABLES / "comparison-ranks.csv")
+    assert ranks["mean rank"].is_monotonic_increasing
+    assert ranks.set_index("contender").loc["NaiveBayes", "ratio to Naive Bayes"] == 1
+
+    page = Path("reports/latest/report.html").read_text()
+    assert re.findall(r"<summary>Table (\d+)\. ", page) == ["1", "2", "3"]
+    charts = sorted(Path("reports/latest/charts").glob("*.pdf"))
+    body = "".join(file.read_text() for file in TABLES.glob("*.tex")) + r"See \ref{tab:comparison-scores}."
+    body += "".join(rf"\pdfximage{{{chart}}}\pdfrefximage\pdflastximage" for chart in charts)
+    Path("thesis.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
+    for _ in range(2):
+        log = subprocess.run(["pdflatex", "-halt-on-error", "thesis.tex"], capture_output=True, check=True).stdout
+    assert (len(charts), b"undefined" in log, b"multiply" in log) == (2, False, False)
+
+
+def test_a_contender_that_refuses_a_dataset_stops_nothing(cli):
+    for classes in (2, 3):
+        arff.write(Path(f"data/c{classes}.arff"), invented(classes=classes), "set")
+    done = cli("compare", "data", "--learner", "J48", "--learner", "SGD -E 5", *QUICK)
+    assert "SGD -E 5 has no score on c3" in done.err
+    assert "ranks over 1 dataset" in done.out
+    assert "No contender could be scored" in cli("compare", "data/c3.arff", "--learner", "SGD", *QUICK, code=1).err
+
+
+def test_an_experiment_file_says_the_same_as_flags_and_as_python(cli):
+    shutil.copytree(ROOT / "examples", "there")
+    flags = ["--class", "churned", "--learner", "tree=J48", "--learner", "knn=IBk -K 3", "--learner", "NaiveBayes"]
+    flags += ["--method", "tuned tree=there/tree.toml", "--metric", "kappa"]
+    few = "--folds", "2", "--repeats", "1", "--search-folds", "2", "--format", "csv"
+    printed = cli("compare", "there/experiment.toml", *few).out
+    assert printed == cli("compare", "there/churn.csv", *flags, *few).out
+    table = wekatune.compare("there/experiment.toml", folds=2, repeats=1, search_folds=2).table
+    assert table["mean"].tolist() == [float(row["mean"]) for row in records(printed)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('lerner = "J48"', "unknown field `lerner`"),
+        ("version = 2", "newer wekatune"),
+        ('learner = "J48"', "names no data"),
+        ('data = "a.csv"', "nothing to compare"),
+        ('data = "a.csv"\nlearner = "J48"\nrepeats = 0', "1 or more"),
+    ],
+)
+def test_bad_experiment_files(cli, text, message):
+    customers(Path("a.csv"))
+    Path("e.toml").write_text(text)
+    assert message in cli("compare", "e.toml", code=2).err
+
+
+def test_methods_from_outside_enter_by_their_predictions(cli):
+    dataset = invented(classes=2)
+    arff.write(Path("a.arff"), dataset, "a")
+    outside = {"prior": DummyClassifier(), "linear": LogisticRegression()}
+    found = wekatune.compare("a.arff", learner="ZeroR", outside=outside, ignore="colour", folds=3, repeats=2, out=".")
+    assert found.table.versus_first.tolist()[1:] == ["same", "better"]
+    assert found.summary.index[0] == "linear"
+
+    X, y, folds, rows = dataset.values[:, :2], np.array(list("ab") * 30), pd.read_csv("folds/a.csv"), []
+    for repeat in (1, 2):
+        for _, test in folds.groupby(f"repeat_{repeat}"):
+            train = folds.index.difference(test.index)
+            predicted = LogisticRegression().fit(X[train], y[train]).predict(X[test.index])
+            rows.append(test[["row"]].assign(repeat=repeat, predicted=predicted))
+    pd.concat(rows).to_csv("mine.csv", index=False)
+    command = "compare", "a.arff", "--outside", "mine=mine.csv", *QUICK, "--format", "csv"
+    assert float(records(cli(*command).out)[0]["mean"]) == pytest.approx(found.table["mean"][2])
+    pd.concat(rows)[1:].to_csv("mine.csv", index=False)
+    assert "has no prediction" in cli(*command, code=2).err
+
+
+def test_the_papers_words_are_for_its_data_or_a_suite(cli):
+    assert not re.search("Table|development", cli("tune", customers(Path("a.csv")), "--learner", "J48").out)
+    assert not re.search("Table|development", cli("data", "show", "a.csv").out)
+    suite = cli("tune", "a.csv", customers(Path("b.csv"), 30), "--learner", "J48").out
+    assert "Table 1. J48 on the development suite" in suite

@@ -1,0 +1,165 @@
+"""One contract for every executor, and then what is each one's own."""
+
+import asyncio
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from distributed import Client
+
+from tests.support import PROGRAM, invented, run, shipped, split, tuned
+from wekatune.backends.weka.learners import parse
+from wekatune.backends.weka.tasks import perform
+from wekatune.core.dataset import Rows
+from wekatune.core.errors import InputError, OutOfHeapError, WekatuneError
+from wekatune.core.task import Task
+from wekatune.execution.runner import Runner, complete
+from wekatune.search.method import compose
+
+TRAIN, TEST = Rows.of(invented()), Rows.of(invented(seed=1))
+
+
+def tasks():
+    return [
+        Task(parse("AdaBoostM1 -Q -W J48"), TRAIN, TEST, stages=(1, 3, 9)),
+        Task(parse("J48"), TRAIN, TEST, keep="model"),
+        Task(parse("J48"), TRAIN.take(np.arange(30, 0, -1)), TRAIN, keep="size"),
+        Task(parse("LinearRegression"), TRAIN, TEST),
+    ]
+
+
+@pytest.mark.parametrize("executor", ["one thread", "threads", "processes", "address", "client"])
+def test_every_executor_gives_the_same_outcomes(executor, request):
+    resources = {
+        "one thread": {"jobs": 1},
+        "threads": {"jobs": 3},
+        "processes": {"jobs": 2, "task_cap": 60},
+    }.get(executor)
+    if resources is None:
+        cluster = request.getfixturevalue("cluster")
+        cluster.add_workers(2)
+        resources = {"scheduler": getattr(cluster, executor)}
+
+    async def run_all(runner):
+        return await asyncio.gather(*map(runner.run, tasks()))
+
+    for task, outcomes in zip(tasks(), run(run_all, **resources)[0], strict=True):
+        for found, expected in zip(outcomes, perform(task), strict=True):
+            np.testing.assert_array_equal(found.probabilities, expected.probabilities)
+            assert (found.refusal, found.facts, bool(found.model)) == (
+                expected.refusal,
+                expected.facts,
+                bool(expected.model),
+            )
+    assert outcomes[0].refusal
+
+
+def test_a_capped_task_is_ended_remembered_and_followed_by_others(tmp_path):
+    async def endless_then_quick(runner):
+        endless = await runner.one(Task(parse("MultilayerPerceptron -N 1000000000"), TRAIN, TEST))
+        return endless.refusal, (await runner.one(tasks()[1])).refusal
+
+    for expected_runs in (2, 0):
+        refusals, progress = run(endless_then_quick, out=tmp_path, jobs=1, task_cap=4)
+        assert refusals == ("a task took more than 4 s", None)
+        assert progress.done == expected_runs
+
+
+def test_workers_may_die_and_join(cluster):
+    cluster.add_workers(2)
+    method, dataset = compose("l5"), split("vote").train
+
+    def disturb(progress):
+        if progress.done == 10:
+            cluster.workers[0].kill()
+            cluster.workers[0].wait()
+        if progress.done == 30:
+            cluster.start_worker()
+        if progress.done == 50:
+            cluster.workers[1].kill()
+
+    choice, outcome = tuned(method, dataset, scheduler=cluster.address, listener=disturb)
+    assert [worker.poll() is None for worker in cluster.workers] == [False, False, True]
+    expected_choice, expected = tuned(method, dataset)
+    assert choice == expected_choice
+    np.testing.assert_array_equal(outcome.probabilities, expected.probabilities)
+
+
+def test_unfit_workers_are_reported_before_any_work(cluster, tmp_path):
+    cluster.add_workers(1)
+    cluster.add_workers(1, JAVA_HOME=str(tmp_path))
+    with pytest.raises(WekatuneError, match=r"127\.0\.0\.1.*No Java"):
+        run(None, scheduler=cluster.client)
+
+    def claim_another_version():
+        from wekatune.backends.weka import jvm
+
+        jvm.java("weka.core.Version").VERSION = "3.8.0"
+
+    cluster.client.run(claim_another_version, on_error="ignore")
+    with pytest.raises(WekatuneError, match=r"has Weka 3\.8\.0"):
+        run(None, scheduler=cluster.client)
+
+
+def test_a_cluster_without_workers_is_given_up(cluster, monkeypatch, caplog):
+    monkeypatch.setattr("wekatune.execution.cluster._WITHOUT_WORKERS_SECONDS", 2)
+    cluster.add_workers(1)
+    with pytest.raises(WekatuneError, match="no workers left"):
+        tuned(compose("l5"), invented(), scheduler=cluster.address, listener=lambda _: cluster.workers[0].kill())
+    assert "waiting 2 s" in caplog.text
+
+
+def test_a_dead_scheduler_gets_one_line(tmp_path):
+    address_file, dask = tmp_path / "scheduler.json", [sys.executable, "-m", "dask"]
+    flags = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", address_file]
+    scheduler = subprocess.Popen([*dask, "scheduler", "--port", "0", *flags], cwd=tmp_path)
+    worker = subprocess.Popen([*dask, "worker", "--nthreads", "1", "--no-nanny", *flags], cwd=tmp_path)
+    try:
+        with Client(scheduler_file=str(address_file), set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=90)
+            command = [*PROGRAM, "tune", shipped("soybean"), shipped("vote"), "--scheduler", client.scheduler.address]
+        process = subprocess.Popen([*command, "--quiet", "--out", tmp_path], stderr=subprocess.PIPE, text=True)
+        while process.poll() is None and sum(file.stat().st_size for file in tmp_path.glob("store.*")) < 100_000:
+            time.sleep(0.1)
+        scheduler.kill()
+        _, log = process.communicate(timeout=90)
+    finally:
+        for each in (scheduler, worker):
+            each.kill()
+            each.wait()
+    assert (process.returncode, log.count("\n")) == (1, 1), log
+    assert "scheduler no longer answers" in log
+
+
+def test_a_malformed_address():
+    with pytest.raises(InputError, match="dask scheduler"):
+        run(None, scheduler="tcp://127.0.0.1:notaport")
+
+
+class Cramped:
+    """Stands in for a heap that holds `room` tasks at a time."""
+
+    capacity = 8
+
+    def __init__(self, room):
+        self.room, self.running = room, 0
+
+    async def run(self, task):
+        self.running += 1
+        await asyncio.sleep(0.001)
+        crowded, self.running = self.running > self.room, self.running - 1
+        if crowded:
+            raise OutOfHeapError("full")
+        return perform(task)
+
+
+def test_a_full_heap_is_retried_with_fewer_threads_before_it_fails(caplog):
+    async def run_many(runner):
+        return await asyncio.gather(*(runner.one(Task(parse(f"IBk -K {k}"), TRAIN, TEST)) for k in range(1, 13)))
+
+    assert [len(each.probabilities) for each in complete(run_many(Runner(Cramped(room=1))))] == [60] * 12
+    assert "going on with 1 thread" in caplog.text
+    with pytest.raises(OutOfHeapError):
+        complete(run_many(Runner(Cramped(room=0))))

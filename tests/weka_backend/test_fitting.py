@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.support import invented, with_values
+from wekatune.backends.weka import fitting, instances
+from wekatune.backends.weka.learners import create, parse
+from wekatune.backends.weka.stateless import STATELESS
+from wekatune.backends.weka.tasks import perform
+from wekatune.core.dataset import Rows
+from wekatune.core.task import Task
+
+
+@pytest.mark.parametrize("noise", [0.8, 0.01], ids=["runs on", "stops early"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AdaBoostM1 -W J48",
+        "AdaBoostM1 -Q -P 60 -W RandomTree",
+        "LogitBoost",
+        "LogitBoost -Q -L 0.05 -H 0.5",
+        "MultilayerPerceptron -D",
+        "FilteredClassifier -W AdaBoostM1",
+    ],
+)
+def test_each_stage_equals_a_whole_fit(text, noise):
+    rows = Rows.of(invented(noise=noise)), Rows.of(invented(seed=1))
+    task = Task(parse(text), *rows, (1, 2, 5, 12), fitting.rounds_option(parse(text)))
+    assert len(task.learners) == 4
+    for learner, staged in zip(task.learners, perform(task), strict=True):
+        [whole] = perform(Task(learner, task.train, task.test))
+        assert whole.refusal is None
+        np.testing.assert_array_equal(staged.probabilities, whole.probabilities)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "MultilayerPerceptron -V 20",
+        "Bagging",
+        "J48",
+        "AdaBoostM1 -W IBk",
+        "LogitBoost -W Bagging -- -W LWL",
+        "FilteredClassifier -F AddID -W AdaBoostM1",
+    ],
+)
+def test_learners_without_a_proof_are_not_staged(text):
+    assert fitting.rounds_option(parse(text)) is None
+
+
+def with_gaps(dataset):
+    return with_values(dataset, (slice(None, None, 7), 0), np.nan)
+
+
+@pytest.mark.parametrize("name", sorted(STATELESS))
+def test_predicting_leaves_a_stateless_class_as_it_was(name):
+    assert answers_alike_after_other_rows(name)
+
+
+@pytest.mark.parametrize("name", ["weka.classifiers.lazy.IBk", "weka.filters.unsupervised.attribute.AddID"])
+def test_that_check_can_fail(name):
+    assert not answers_alike_after_other_rows(name)
+
+
+def answers_alike_after_other_rows(name):
+    wrappers = {
+        "filters.": "FilteredClassifier -F {} -W Logistic",
+        "supportVector": "SMO -K {}",
+        "net.search": "BayesNet -Q {}",
+        "net.estimate": "BayesNet -E {}",
+        "Multinomial": 'FilteredClassifier -F "MultiFilter -F ReplaceMissingValues -F \\"Remove -R 1,3\\"" -W {}',
+        "LinearRegression": 'ClassificationViaRegression -W FilteredClassifier -- -F "Remove -R 3" -W {}',
+        "M5": "ClassificationViaRegression -W {}",
+    }
+    text = next((wrapper for part, wrapper in wrappers.items() if part in name), "{}").format(name)
+    train, test = (with_gaps(invented(seed=seed, classes=2)) for seed in (0, 1))
+    outliers = with_values(test, (slice(None), 1), 50)
+    used, fresh = (fitting.fit(parse(text), instances.to_instances(train)) for _ in range(2))
+    fitting.probabilities(used, instances.to_instances(outliers, hide_class=True))
+    answers = [fitting.probabilities(each, instances.to_instances(test, hide_class=True)) for each in (used, fresh)]
+    return np.array_equal(*answers)
+
+
+def test_a_vote_with_shared_members_equals_wekas_own():
+    learner = parse('Vote -B J48 -B "RandomForest -I 5" -B J48 -B NaiveBayes')
+    data = instances.to_instances(invented())
+    stock = create(learner)
+    stock.buildClassifier(data)
+    np.testing.assert_allclose(
+        fitting.probabilities(fitting.fit(learner, data), data),
+        fitting.probabilities(stock, data),
+        atol=1e-12,
+    )
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_values_and_weights_cross_the_bridge_unchanged(sparse):
+    dataset = replace(with_values(invented(), (3, 0), np.nan), weights=np.arange(60) % 3 + 0.5, sparse=sparse)
+    data = instances.to_instances(dataset)
+    np.testing.assert_array_equal(np.column_stack([instances.column(data, at) for at in range(4)]), dataset.values)
+    np.testing.assert_array_equal(instances.weights(data), dataset.weights)

@@ -1,0 +1,1 @@
+"""What performs a task. `weka` is the only code that touches Java."""

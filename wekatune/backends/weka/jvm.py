@@ -1,0 +1,205 @@
+"""Finds Java, starts the one JVM of this process, and turns Java's exceptions into ours."""
+
+import logging
+import os
+import re
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jpype
+
+from wekatune.backends.weka.installation import jars, missing_package
+from wekatune.core.errors import InputError, OutOfHeapError, RefusedError, WekatuneError
+from wekatune.core.notices import log
+
+Java = Any
+"""A Java object or class. JPype offers no static types."""
+
+INSTALL_JAVA = (
+    "Install Java 11 or newer with `sudo apt-get install default-jre-headless` or "
+    "`conda install -c conda-forge openjdk`, or point JAVA_HOME at one."
+)
+MEMORY_VARIABLE = "WEKATUNE_MEMORY"
+WEKA_FLAGS = ("--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true")
+_SMALLEST_HEAP_MB = 32
+
+_starting = threading.Lock()
+_ready = False
+_forked = False
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = jpype.isJVMStarted()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
+
+
+def set_memory(size: str | None) -> None:
+    """Set the heap of the JVM that this process and its workers are yet to start."""
+    if size is None:
+        return
+    _megabytes(size)
+    if jpype.isJVMStarted() and os.environ.get(MEMORY_VARIABLE) != size:
+        log.warning("Java is already running, so its heap stays as it is.")
+    os.environ[MEMORY_VARIABLE] = size
+
+
+def _megabytes(size: str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([mg])i?b?", size.strip().lower())
+    megabytes = int(float(match[1]) * (1024 if match[2] == "g" else 1)) if match else 0
+    if not _SMALLEST_HEAP_MB <= megabytes <= 2**22:
+        raise InputError(f"--memory {size}: give a size from {_SMALLEST_HEAP_MB}m to 4096g, such as 4g.")
+    return megabytes
+
+
+def _library() -> str:
+    """JAVA_HOME's JVM if that is set, else that of the `java` on the path, else any that JPype finds."""
+    home, program = os.environ.get("JAVA_HOME"), shutil.which("java")
+    if root := Path(home) if home else program and Path(program).resolve().parents[1]:
+        for library in root.glob("*/server/*jvm.*"):
+            if library.suffix in (".so", ".dylib", ".dll"):
+                return str(library)
+    if home:
+        raise WekatuneError(f"No Java in JAVA_HOME ({home}). {INSTALL_JAVA}")
+    try:
+        return str(jpype.getDefaultJVMPath())
+    except (jpype.JVMNotFoundException, OSError) as error:
+        raise WekatuneError(f"No Java found. {INSTALL_JAVA}") from error
+
+
+def _flags() -> list[str]:
+    size = os.environ.get(MEMORY_VARIABLE)
+    # Left alone, the young generation swells to a third of the heap for no gain in speed.
+    young = 128 * (os.cpu_count() or 1)
+    return [
+        f"-Xmx{_megabytes(size)}m" if size else "-XX:MaxRAMPercentage=60",
+        f"-XX:MaxNewSize={min(young, _megabytes(size) // 3) if size else young}m",
+        "-Xms24m",
+        "-XX:+UseParallelGC",
+        "-Xlog:disable",
+        "-Xrs",  # signals belong to Python
+        *WEKA_FLAGS,
+        "-Djava.awt.headless=true",
+        "-Duser.timezone=UTC",
+        "-Duser.language=en",
+    ]
+
+
+def start() -> None:
+    """Start the JVM, or adopt the one that the user has started."""
+    global _ready
+    if _forked:
+        raise WekatuneError(
+            "This process was forked after Java started, and Java does not survive a fork. "
+            'Start workers with multiprocessing.get_context("spawn"), or use joblib\'s default backend.'
+        )
+    if _ready and jpype.isJVMStarted():
+        return
+    with _starting:
+        if not jpype.isJVMStarted():
+            _launch()
+        elif not _ready:
+            _adopt()
+        if not _ready:
+            _load_packages()
+            _ready = True
+
+
+def _load_packages() -> None:
+    """Left to itself, Weka would first ask its package repository for news."""
+    manager = jpype.JClass("weka.core.WekaPackageManager")
+    was_offline, manager.m_offline = manager.m_offline, True
+    manager.loadPackages(False, False, False)
+    manager.m_offline = was_offline
+
+
+def _launch() -> None:
+    try:
+        jpype.startJVM(_library(), *_flags(), classpath=[str(jar) for jar in jars()], interrupt=False)
+    except (OSError, RuntimeError) as error:
+        if "cannot be restarted" in str(error):
+            raise WekatuneError(
+                "Java was stopped, and cannot start twice in a process. Restart Python, and call jvm.stop() last."
+            ) from error
+        raise WekatuneError(f"Java did not start ({error}). {INSTALL_JAVA}") from error
+    if threading.current_thread() is not threading.main_thread():
+        jpype.JClass("java.lang.Thread").detach()  # it returns as a daemon, which the exit does not wait for
+    if not log.isEnabledFor(logging.DEBUG):
+        silence = jpype.JClass("java.io.PrintStream")(jpype.JClass("java.io.OutputStream").nullOutputStream())
+        jpype.JClass("java.lang.System").setOut(silence)
+        jpype.JClass("java.lang.System").setErr(silence)
+
+
+def _adopt() -> None:
+    try:
+        jpype.JClass("weka.core.Version")
+    except TypeError:
+        for jar in jars():
+            jpype.addClassPath(jar)
+
+
+def java(name: str) -> Java:
+    """A Java class by its full name."""
+    start()
+    return _class(name)
+
+
+@cache
+def _class(name: str) -> Java:
+    return jpype.JClass(name)
+
+
+def detach_thread() -> None:
+    """Let Java forget the calling thread, which is about to end."""
+    if jpype.isJVMStarted():
+        _class("java.lang.Thread").detach()
+
+
+def weka_version() -> str:
+    return str(java("weka.core.Version").VERSION).strip()
+
+
+def java_version() -> str:
+    return str(java("java.lang.System").getProperty("java.version"))
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    """Let no Java exception past: a full heap is an `OutOfHeapError`, all else a `RefusedError`."""
+    full_heap = java("java.lang.OutOfMemoryError")
+    megabytes = _heap_megabytes()  # now, since a full heap allows few calls
+    try:
+        yield
+    except full_heap:
+        raise OutOfHeapError(
+            f"Java's heap of {megabytes} MB is too small for this data. "
+            f"Give it more, such as --memory {megabytes // 512 + 1}g."
+        ) from None
+    except jpype.JException as error:
+        log.debug("%s", error.stacktrace())
+        raise RefusedError(_cause(error)) from None
+
+
+@cache
+def _heap_megabytes() -> int:
+    return int(java("java.lang.Runtime").getRuntime().maxMemory()) >> 20
+
+
+def _cause(error: Java) -> str:
+    if isinstance(error, java("java.lang.reflect.UndeclaredThrowableException")):  # thrown inside a stream
+        error = error.getCause()
+    cause = " ".join(str(error.getMessage() or error.getClass().getSimpleName()).split())
+    if isinstance(error, java("java.lang.NumberFormatException")):
+        return f"an option needs another kind of number ({cause})"
+    if isinstance(error, java("java.lang.ClassNotFoundException")) or "class called: " in cause:
+        name = cause.rpartition(" ")[2]
+        return missing_package(name) or f"there is no class {name} of the kind that is needed there"
+    return cause

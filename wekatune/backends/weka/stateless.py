@@ -1,0 +1,36 @@
+"""Which fitted models may be asked for predictions more than once.
+
+Predicting changes some models: IBk widens its attributes' ranges with each row, and AddID counts on. Weka's
+evaluation asks a model once, so only a model known to stay as it is may be shared between counts of rounds or
+between a Vote's members. Whatever is not listed here, a package's classes included, is fitted anew for each use.
+"""
+
+from wekatune.backends.weka.learners import classes
+from wekatune.core.errors import RefusedError
+from wekatune.core.learner import Learner
+
+_BY_PACKAGE = {
+    "classifiers.bayes": "BayesNet NaiveBayes NaiveBayesMultinomial NaiveBayesMultinomialUpdateable "
+    "NaiveBayesUpdateable",
+    "classifiers.bayes.net.estimate": "SimpleEstimator",
+    "classifiers.bayes.net.search.local": "K2 TAN",
+    "classifiers.functions": "LinearRegression Logistic MultilayerPerceptron SGD SimpleLinearRegression "
+    "SimpleLogistic SMO VotedPerceptron",
+    "classifiers.functions.supportVector": "NormalizedPolyKernel PolyKernel Puk RBFKernel",
+    "classifiers.meta": "AdaBoostM1 Bagging ClassificationViaRegression FilteredClassifier LogitBoost "
+    "MultiClassClassifier RandomCommittee RandomSubSpace Vote",
+    "classifiers.rules": "JRip M5Rules OneR PART ZeroR",
+    "classifiers.trees": "DecisionStump HoeffdingTree J48 LMT M5P RandomForest RandomTree REPTree",
+    "filters": "AllFilter MultiFilter",
+    "filters.supervised.attribute": "Discretize NominalToBinary",
+    "filters.unsupervised.attribute": "Center Discretize NominalToBinary Normalize Remove RemoveUseless "
+    "ReplaceMissingValues Standardize",
+}
+STATELESS = frozenset(f"weka.{package}.{name}" for package, names in _BY_PACKAGE.items() for name in names.split())
+
+
+def is_stateless(learner: Learner) -> bool:
+    try:
+        return classes(learner) <= STATELESS
+    except RefusedError:
+        return False

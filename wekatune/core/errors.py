@@ -1,0 +1,49 @@
+"""The errors that users see. Each message stands alone: place, cause, remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from wekatune.core.notices import as_the_caller_writes
+
+
+class WekatuneError(Exception):
+    """Work failed for a reason that the message explains."""
+
+    exit_code = 1
+
+    def __str__(self) -> str:
+        return as_the_caller_writes(super().__str__())
+
+
+class InputError(WekatuneError, ValueError):
+    """A file, a name or an argument is wrong."""
+
+    exit_code = 2
+
+
+class RefusedError(WekatuneError):
+    """Weka rejected a learner's options or its data."""
+
+
+class LostTaskError(WekatuneError):
+    """A task's worker died, and no other finished it."""
+
+
+class OutOfHeapError(WekatuneError):
+    """Java's heap is full."""
+
+
+def near_match(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the closest known name, or lists the names when none is close."""
+    names = list(known)
+    by_lower_case = {name.lower(): name for name in names}
+    if close := get_close_matches(word.lower(), by_lower_case, n=1):
+        return f"Did you mean {by_lower_case[close[0]]}?"
+    if not names:
+        return "There are none to choose from."
+    return f"Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
+
+
+def counted(number: float, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `2 rows`."""
+    return f"{number:,.10g} {noun if number == 1 else plural or noun + 's'}"

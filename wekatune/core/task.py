@@ -1,0 +1,66 @@
+"""The unit of work: fit a learner on some rows, and predict others."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from wekatune.core.dataset import Floats, Rows
+from wekatune.core.learner import Learner
+
+Keep = Literal["predictions", "size", "model"]
+
+
+class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What is known of a fitted model, as far as its task asked."""
+
+    text: str = ""
+    """The model as Weka prints it."""
+    bytes: int = 0
+    structure: tuple[float, str] | None = None
+    """Its size in its own unit, such as tree nodes."""
+    options: list[str] = []
+    """What a CVParameterSelection chose."""
+    cv_error: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    probabilities: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    fit_seconds: float = 0.0
+    predict_seconds: float = 0.0
+    facts: Facts = field(default_factory=Facts)
+    model: bytes | None = None
+    refusal: str | None = None
+    """Why there are no predictions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    learner: Learner
+    train: Rows
+    test: Rows
+    stages: tuple[int, ...] = ()
+    """Rising counts of rounds to score in one run. Each has its own outcome."""
+    rounds_option: str = "I"
+    """The learner's option that counts rounds."""
+    keep: Keep = "predictions"
+    series: str = ""
+    """Tasks whose times are compared form a series, and are not answered by runs outside it."""
+    seconds: float = math.inf
+    """After this long it starts no further round, and gives the outcomes of the stages that it has reached."""
+
+    @property
+    def learners(self) -> list[Learner]:
+        """The learner behind each outcome."""
+        return [self.learner.with_setting({self.rounds_option: str(stage)}) for stage in self.stages] or [self.learner]
+
+    @property
+    def effort(self) -> int:
+        """A rough measure of the work, for ordering tasks and estimating the time left."""
+        return len(self.train) * len(self.train.dataset.attributes)
+
+    def only(self, positions: list[int]) -> "Task":
+        return replace(self, stages=tuple(self.stages[at] for at in positions)) if self.stages else self

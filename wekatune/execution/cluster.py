@@ -1,0 +1,175 @@
+"""Runs tasks on a dask.distributed cluster."""
+
+import asyncio
+import gc
+import threading
+import time
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from typing import Any
+
+from wekatune.backends.weka import jvm, packages
+from wekatune.backends.weka.tasks import perform
+from wekatune.core.dataset import Dataset, Ints, Rows
+from wekatune.core.errors import InputError, LostTaskError, WekatuneError
+from wekatune.core.notices import log
+from wekatune.core.task import Outcome, Task
+
+_CONNECT_SECONDS = 10
+_POLL_SECONDS = 1
+_WITHOUT_WORKERS_SECONDS = 30
+_NO_SCHEDULER = "The cluster's scheduler no longer answers. Start it again and repeat the command to go on."
+_TASKS_A_THREAD = 4  # enough in the workers' queues to hide the trip to the scheduler
+
+
+class Cluster:
+    def __init__(self, scheduler: Any) -> None:
+        """Take a scheduler's address, or a client that stays the caller's to close."""
+        self._owns_client = isinstance(scheduler, str)
+        self._client = _connect(scheduler) if self._owns_client else scheduler
+        self._weka = jvm.weka_version()
+        self._datasets: dict[str, Any] = {}
+        self._closed = threading.Event()
+        self._waiting: set[Future[list[Outcome]]] = set()
+        self._lost: str | None = None
+        """Why the cluster can do no more work."""
+        try:
+            self._check_workers()
+            self._threads = sum(self._client.nthreads().values())
+        except BaseException:
+            self.close()
+            raise
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _check_workers(self) -> None:
+        if not self._client.nthreads():
+            log.warning("The cluster has no workers yet; waiting for one.")
+            self._client.wait_for_workers(1)
+        try:
+            versions = self._client.run(_prepare_worker, on_error="return")
+        except Exception as error:
+            raise WekatuneError(f"The workers cannot run wekatune ({error}). Install it on each.") from error
+        faults = [
+            f"{worker}: {found if isinstance(found, Exception) else _mismatch(found, self._weka)}"
+            for worker, found in sorted(versions.items())
+            if found != self._weka
+        ]
+        if faults:
+            raise WekatuneError("Mend or stop these workers first.\n" + "\n".join(faults))
+
+    def _watch(self) -> None:
+        """Count the workers' threads, since workers come and go. Dask itself would wait for one for ever."""
+        last_seen = time.monotonic()
+        while not self._closed.wait(_POLL_SECONDS):
+            try:
+                threads = sum(self._client.nthreads().values())
+            except Exception:  # which kind depends on the moment at which the scheduler went
+                self._give_up(_NO_SCHEDULER)
+                return
+            if threads:
+                last_seen = time.monotonic()
+            elif self._threads:
+                log.warning("The cluster has no workers left; waiting %d s for one.", _WITHOUT_WORKERS_SECONDS)
+            elif time.monotonic() > last_seen + _WITHOUT_WORKERS_SECONDS:
+                self._give_up("The cluster has no workers left. Start one and repeat the command to go on.")
+                return
+            self._threads = threads
+
+    @property
+    def capacity(self) -> int:
+        return _TASKS_A_THREAD * max(self._threads, 1)
+
+    async def run(self, task: Task) -> list[Outcome]:
+        if self._lost or self._client.status != "running":
+            raise WekatuneError(self._lost or _NO_SCHEDULER)
+        remote = self._client.submit(
+            _perform_remotely,
+            _Order(task, self._weka),
+            self._shared(task.train.dataset),
+            self._shared(task.test.dataset),
+            pure=False,
+        )
+        local: Future[list[Outcome]] = Future()
+        remote.add_done_callback(lambda done: self._relay(done, local))
+        self._waiting.add(local)
+        try:
+            return await asyncio.wrap_future(local)
+        finally:
+            self._waiting.discard(local)
+            remote.release()
+
+    def _relay(self, remote: Any, local: Future[list[Outcome]]) -> None:
+        with suppress(InvalidStateError):  # it was cancelled, or given up
+            try:
+                local.set_result(remote.result())
+            except WekatuneError as error:
+                local.set_exception(error)
+            except BaseException as error:
+                if self._client.status == "running":
+                    local.set_exception(LostTaskError(f"The cluster lost a task ({error}). Repeat the command."))
+                else:
+                    self._give_up(_NO_SCHEDULER)
+
+    def _give_up(self, cause: str) -> None:
+        self._lost = cause
+        for waiting in self._waiting.copy():
+            with suppress(InvalidStateError):
+                waiting.set_exception(WekatuneError(cause))
+
+    def _shared(self, dataset: Dataset) -> Any:
+        # Submitted rather than scattered: the scheduler can then replace it when its worker dies.
+        if dataset.digest not in self._datasets:
+            key = f"dataset-{dataset.digest}"
+            self._datasets[dataset.digest] = self._client.submit(_identity, dataset, key=key)
+        return self._datasets[dataset.digest]
+
+    def close(self) -> None:
+        self._closed.set()
+        self._datasets.clear()
+        if self._owns_client:
+            self._client.close()
+
+
+class _Order:
+    """A task without its datasets, which travel apart and only once."""
+
+    def __init__(self, task: Task, weka: str) -> None:
+        self.details = {name: value for name, value in vars(task).items() if name not in ("train", "test")}
+        self.train: Ints = task.train.index
+        self.test: Ints = task.test.index
+        self.weka = weka + packages.versions(task.learner)
+
+
+def _prepare_worker() -> str:
+    """Start the JVM, and give its Weka's version."""
+    gc.freeze()  # see Resources.runner
+    return jvm.weka_version()
+
+
+def _perform_remotely(order: _Order, train: Dataset, test: Dataset) -> list[Outcome]:
+    task = Task(train=Rows(train, order.train), test=Rows(test, order.test), **order.details)
+    if (found := jvm.weka_version() + packages.versions(task.learner)) != order.weka:
+        raise WekatuneError(f"A worker {_mismatch(found, order.weka)}")
+    return perform(task)
+
+
+def _identity(dataset: Dataset) -> Dataset:
+    return dataset
+
+
+def _mismatch(found: str, wanted: str) -> str:
+    return f"has Weka {found}, not {wanted}. Install the same python-weka-wrapper3 and Weka packages everywhere."
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask. Run `pip install 'wekatune[cluster]'`.") from error
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"--scheduler {address}: no scheduler answers there. Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error

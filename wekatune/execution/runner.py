@@ -1,0 +1,219 @@
+"""The one way to get a task done: from the store if it is there, otherwise from an executor.
+
+Searches are coroutines that await `Runner.run`. However many run side by side, they share one queue.
+"""
+
+import asyncio
+import copy
+import heapq
+import itertools
+import math
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from wekatune.backends.weka import jvm
+from wekatune.core.errors import OutOfHeapError, counted
+from wekatune.core.notices import log
+from wekatune.core.task import Outcome, Task
+from wekatune.execution.executors import Executor
+from wekatune.execution.keys import outcome_keys
+from wekatune.execution.store import Store
+
+Result = TypeVar("Result")
+_LAST_ROUND_SECONDS = 1.0
+"""How long past the time limit a staged task may take to hand in the stages that it has reached."""
+
+
+@dataclass
+class Progress:
+    done: int = 0
+    reused: int = 0
+    planned_effort: int = 0
+    done_effort: int = 0
+    planned_steps: int = 0
+    """Work that reveals its tasks bit by bit counts its own steps, which then measure the progress."""
+    done_steps: int = 0
+
+    @property
+    def share(self) -> float:
+        if self.planned_steps:
+            return self.done_steps / self.planned_steps
+        return self.done_effort / (self.planned_effort or 1)
+
+
+class Runner:
+    """Hands out the executor's slots, keeps the time limit, and saves each outcome as it arrives."""
+
+    def __init__(
+        self,
+        executor: Executor,
+        store: Store | None = None,
+        *,
+        fresh: bool = False,
+        time_limit: float | None = None,
+        task_cap: float | None = None,
+        listener: Callable[[Progress], None] = lambda progress: None,
+    ) -> None:
+        self.progress = Progress()
+        self.cpu_seconds = 0.0
+        """The CPU time of the tasks asked for, whenever they were run."""
+        self._executor, self._store, self._listener = executor, store, listener
+        self._fresh, self._task_cap = fresh, task_cap
+        self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
+        self._series = ""
+        self._weka = jvm.weka_version()
+        self._slots = _Slots(lambda: executor.capacity)
+        self._in_flight: dict[tuple[bytes, ...], asyncio.Future[list[Outcome]]] = {}
+
+    def metered(self, series: str = "") -> "Runner":
+        """A runner on the same queue and store, which counts the `cpu_seconds` of one series of tasks."""
+        twin = copy.copy(self)
+        twin.cpu_seconds, twin._series = 0.0, series
+        return twin
+
+    async def one(self, task: Task) -> Outcome:
+        [outcome] = await self.run(task)
+        assert outcome is not None
+        return outcome
+
+    async def run(self, task: Task, turn: int = 0) -> list[Outcome | None]:
+        """The task's outcomes, with None for any that the time limit cut off.
+
+        Lower turns go first. Only the first outcome of a task in turn 0 outlives the limit.
+        """
+        keys = outcome_keys(replace(task, series=self._series), self._weka)
+        found = [self._recall(key) for key in keys]
+        missing = [position for position, outcome in enumerate(found) if outcome is None]
+        if missing:
+            wanted = tuple(keys[position] for position in missing)
+            computed = await self._shared(task.only(missing), wanted, turn, needed=not turn and not found[0])
+            for position, outcome in zip(missing, computed, strict=False):
+                found[position] = outcome
+        else:
+            self.progress.reused += 1
+        if outcomes := [outcome for outcome in found if outcome]:
+            self.cpu_seconds += outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
+        return found
+
+    def _recall(self, key: bytes) -> Outcome | None:
+        if self._store is None or self._fresh:
+            return None
+        return self._store.get(key) or (self._store.get(self._capped(key)) if self._task_cap else None)
+
+    def _capped(self, key: bytes) -> bytes:
+        """Outlasting a cap is remembered for that cap only."""
+        return key + f"cap {self._task_cap:g}".encode()
+
+    def _shared(self, task: Task, keys: tuple[bytes, ...], turn: int, *, needed: bool) -> asyncio.Future[list[Outcome]]:
+        """Searches that want the same task at the same time wait for one run of it."""
+        limited = not needed and self._deadline < math.inf
+        identity = (*keys, b"limited" if limited else b"")
+        if identity not in self._in_flight:
+            self._in_flight[identity] = asyncio.ensure_future(self._compute(task, keys, turn, limited))
+            self._in_flight[identity].add_done_callback(lambda _: self._in_flight.pop(identity))
+        return self._in_flight[identity]
+
+    @property
+    def _seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    async def _compute(self, task: Task, keys: tuple[bytes, ...], turn: int, limited: bool) -> list[Outcome]:
+        patience = self._seconds_left + (_LAST_ROUND_SECONDS if task.stages[1:] else 0)
+        self.progress.planned_effort += task.effort
+        try:
+            async with asyncio.timeout(patience if limited else None) as limit:
+                outcomes = await self._execute(task, turn, limited)
+        except TimeoutError:
+            if limit.expired():
+                return []
+            outcomes = [Outcome(refusal=f"a task took more than {self._task_cap:g} s")] * len(keys)
+            keys = tuple(map(self._capped, keys))
+        finally:
+            self.progress.done_effort += task.effort
+        if outcomes:
+            self.progress.done += 1
+            if self._store:
+                self._store.put(dict(zip(keys, outcomes, strict=False)))
+            self._listener(self.progress)
+            log.debug("Finished task %s", keys[0].hex())
+        return outcomes
+
+    async def _execute(self, task: Task, turn: int, limited: bool) -> list[Outcome]:
+        while True:
+            async with self._slots.taken(priority=(turn, -task.effort)) as width:
+                if limited and self._seconds_left <= 0:
+                    return []
+                try:
+                    return await self._executor.run(replace(task, seconds=self._seconds_left))
+                except OutOfHeapError:
+                    if width == 1:
+                        raise
+                    if width // 2 < self._slots.width:
+                        self._slots.ceiling = width // 2
+                        log.warning("Java's heap ran out; going on with %s.", counted(width // 2, "thread"))
+
+
+class _Slots:
+    """A semaphore that serves the lowest priority first, and whose width may change."""
+
+    def __init__(self, capacity: Callable[[], int]) -> None:
+        self.ceiling: int | None = None
+        self._capacity = capacity
+        self._taken = 0
+        self._waiting: list[tuple[tuple[int, int], int, asyncio.Future[int]]] = []
+        self._arrivals = itertools.count()
+
+    @property
+    def width(self) -> int:
+        return self.ceiling or self._capacity()
+
+    @asynccontextmanager
+    async def taken(self, priority: tuple[int, int]) -> AsyncIterator[int]:
+        """Hold a slot. Gives the width at the time of entry."""
+        admitted: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (priority, next(self._arrivals), admitted))
+        self._admit()
+        try:
+            yield await admitted
+        finally:
+            if not admitted.cancelled():
+                self._taken -= 1
+            self._admit()
+
+    def _admit(self) -> None:
+        while self._waiting and self._taken < self.width:
+            *_, admitted = heapq.heappop(self._waiting)
+            if not admitted.cancelled():
+                self._taken += 1
+                admitted.set_result(self.width)
+
+
+def complete(work: Coroutine[Any, Any, Result]) -> Result:
+    """Run a coroutine to its end from ordinary code, also where a loop is running, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _complete_on_thread(work)
+    return asyncio.run(work)
+
+
+def _complete_on_thread(work: Coroutine[Any, Any, Result]) -> Result:
+    loop = asyncio.new_event_loop()
+    job = loop.create_task(work)
+
+    def drive() -> Result:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            return runner.get_loop().run_until_complete(job)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(drive).result()
+        except KeyboardInterrupt:
+            loop.call_soon_threadsafe(job.cancel)
+            raise

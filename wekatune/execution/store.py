@@ -1,0 +1,107 @@
+"""Every finished task's outcomes, in SQLite."""
+
+import io
+import json
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from wekatune.core.errors import InputError, WekatuneError
+from wekatune.core.task import Facts, Outcome
+
+VERSION = 1
+FILE_NAME = "store.sqlite"
+_PATIENCE_SECONDS = 60
+_ROW_OVERHEAD = 256  # SQLite's limit is for a whole row, with its key
+
+
+class Store:
+    """A map from keys to outcomes that survives a crash at any moment, and that processes may share."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._explained():
+            self._db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, check_same_thread=False)
+            found = self._db.execute("PRAGMA user_version").fetchone()[0]
+            if found > VERSION:
+                raise InputError(f"{path}: format {found} comes from a newer wekatune. Upgrade to open it.")
+            if self._db.execute("SELECT name FROM sqlite_master WHERE tbl_name != 'outcomes'").fetchone():
+                raise InputError(f"{path}: a database that wekatune did not write. Name another folder with --out.")
+            self._use_write_ahead_log()
+            self._db.execute("PRAGMA synchronous = NORMAL")
+            if found == 0:
+                self._db.executescript(
+                    "BEGIN IMMEDIATE;"
+                    "CREATE TABLE IF NOT EXISTS outcomes (key BLOB PRIMARY KEY, outcome BLOB NOT NULL);"
+                    f"PRAGMA user_version = {VERSION}; COMMIT;"
+                )
+
+    def _use_write_ahead_log(self) -> None:
+        # SQLite's own timeout does not cover this switch, which two new processes may attempt at once.
+        give_up = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                self._db.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if "locked" not in str(error) or time.monotonic() > give_up:
+                    raise
+                time.sleep(0.05)
+
+    def get(self, key: bytes) -> Outcome | None:
+        with self._explained():
+            row = self._db.execute("SELECT outcome FROM outcomes WHERE key = ?", (key,)).fetchone()
+            return _decode(row[0]) if row else None
+
+    def put(self, outcomes: Mapping[bytes, Outcome]) -> None:
+        """An outcome too large for SQLite is left out, and so is computed again when it is next wanted."""
+        room = self._db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH) - _ROW_OVERHEAD
+        rows = [(key, blob) for key, outcome in outcomes.items() if len(blob := _encode(outcome)) <= room]
+        with self._explained(), self._db:
+            self._db.executemany("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", rows)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.OperationalError, sqlite3.DataError) as error:
+            raise WekatuneError(
+                f"{self.path}: cannot use the store ({error}). Check that its disk has room and is writable, "
+                "then repeat the command; what is saved is unharmed."
+            ) from error
+        except (sqlite3.DatabaseError, zlib.error, TypeError) as error:
+            raise WekatuneError(
+                f"{self.path}: the store is damaged ({error}). Move it aside and repeat the command; "
+                "saved tables and models are unharmed."
+            ) from error
+
+
+def _encode(outcome: Outcome) -> bytes:
+    """A line of JSON, the probabilities, then the model. zlib's checksum exposes damage on reading."""
+    head = {
+        "shape": outcome.probabilities.shape,
+        "fit_seconds": outcome.fit_seconds,
+        "predict_seconds": outcome.predict_seconds,
+        "facts": msgspec.to_builtins(outcome.facts),
+        "refusal": outcome.refusal,
+    }
+    body = outcome.probabilities.astype("<f8").tobytes() + (outcome.model or b"")
+    return zlib.compress(json.dumps(head).encode() + b"\n" + body, level=1)
+
+
+def _decode(blob: bytes) -> Outcome:
+    stream = io.BytesIO(zlib.decompress(blob))
+    head = json.loads(stream.readline())
+    rows, classes = head.pop("shape")
+    probabilities = np.frombuffer(stream.read(8 * rows * classes), "<f8").reshape(rows, classes)
+    facts = msgspec.convert(head.pop("facts"), Facts)
+    return Outcome(probabilities, facts=facts, model=stream.read() or None, **head)

@@ -1,0 +1,1 @@
+"""Contenders by datasets by folds, sweeps, and their statistics."""

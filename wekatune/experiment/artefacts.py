@@ -1,0 +1,77 @@
+"""The files that a dataset leaves beside its record: a model with its text and predictions, or the folds."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wekatune.backends.weka import jvm
+from wekatune.backends.weka.installation import jars
+from wekatune.backends.weka.stateless import is_stateless
+from wekatune.core.files import file_stem
+from wekatune.core.folder import OutputFolder
+from wekatune.core.learner import Learner
+from wekatune.core.metrics import predicted_classes
+from wekatune.data import arff
+from wekatune.data.csv_output import csv_lines
+from wekatune.experiment.scoring import Cut
+from wekatune.experiment.tuning import Tuned
+from wekatune.model.saved import model_file, warn_if_unloadable
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    path: Path
+    weka_command: str
+
+
+def save_model(out: OutputFolder, tuned: Tuned) -> SavedModel:
+    split, outcome, choice = tuned.cut.split, tuned.final.outcome, tuned.final.choice
+    assert outcome.model is not None and choice is not None
+    stem, content = file_stem(split.name), model_file(outcome.model, split.schema)
+    path = out.write(f"models/{stem}.model", content)
+    if not is_stateless(choice.learner):  # the classes listed there are known to load
+        warn_if_unloadable(content, path)
+    training = split.arff or out.write(f"models/{stem}.arff", "".join(arff.as_lines(split.train, split.name)))
+    command = _weka_command(choice.learner, training, split.train.class_index, path.with_suffix(".rebuilt.model"))
+    out.write(f"models/{stem}.txt", f"Rebuild it with:\n{command}\n\n{outcome.facts.text}")
+    out.write(f"predictions/{stem}.csv", csv_lines(prediction_rows(tuned)))
+    return SavedModel(path, command)
+
+
+def _weka_command(learner: Learner, training: Path, class_index: int, target: Path) -> str:
+    """weka.Run loads the installed packages. Unforced, it would train some learners a row at a time."""
+    java = ["java", *jvm.WEKA_FLAGS, "-Dfile.encoding=UTF-8", "-cp", os.pathsep.join(map(str, jars()))]
+    data = ["-t", str(training), "-c", str(class_index + 1)]
+    fit = ["-no-cv", "-force-batch-training", "-d", str(target)]
+    return shlex.join([*java, "weka.Run", "-no-scan", learner.name, *data, *fit, *learner.arguments])
+
+
+def prediction_rows(tuned: Tuned) -> list[tuple[object, ...]]:
+    """A header, then each test row in its file's order."""
+    labels = np.array([*tuned.result.labels, ""], dtype=object)  # -1 is unlabelled or unclassified
+    method, baseline, nb = (np.vstack([fit.outcome.probabilities for fit in fits]) for fits in tuned.fits)
+    columns = {
+        "row": tuned.cut.rows + 1,
+        "actual": labels[np.nan_to_num(np.concatenate(tuned.cut.actual), nan=-1).astype(int)],
+        "predicted": labels[predicted_classes(method)],
+        "probability": method.max(axis=1),
+        "baseline_predicted": labels[predicted_classes(baseline)],
+        "nb_predicted": labels[predicted_classes(nb)],
+    }
+    order = np.argsort(tuned.cut.rows)
+    return [tuple(columns), *zip(*(column[order].tolist() for column in columns.values()), strict=True)]
+
+
+def save_folds(out: OutputFolder, cut: Cut) -> None:
+    """For each row, the fold that tests it in each repeat, so that another program can use the same folds."""
+    rows = len(cut.folds[0][1].dataset)
+    tested_in = np.full((rows, len(cut.repeats)), "", dtype=object)
+    for repeat, folds in enumerate(cut.repeats):
+        for number, (_, test) in enumerate(folds, start=1):
+            tested_in[test.index, repeat] = number
+    header = ["row", *(f"repeat_{number}" for number in range(1, len(cut.repeats) + 1))]
+    numbered = ([row, *folds] for row, folds in enumerate(tested_in.tolist(), start=1))
+    out.write(f"folds/{file_stem(cut.split.name)}.csv", csv_lines([header, *numbered]))

@@ -1,0 +1,45 @@
+"""Fits one contender on one fold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from wekatune.core.dataset import Fold
+from wekatune.core.task import Keep, Outcome
+from wekatune.execution.runner import Runner
+from wekatune.experiment.outside import Outsider
+from wekatune.search.choice import Choice, Rules
+from wekatune.search.method import Method
+from wekatune.search.tuning import apply_method, tune_and_fit
+
+
+@dataclass(frozen=True)
+class Fit:
+    outcome: Outcome
+    choice: Choice | None
+    """None for a contender from outside Weka."""
+    training_seconds: float
+    """With any search."""
+
+
+@dataclass(frozen=True)
+class Fitter:
+    runner: Runner
+    rules: Rules
+    dataset: str
+    outsiders: Mapping[str, Outsider] = field(default_factory=dict)
+
+    async def fit(
+        self, method: Method, fold: Fold, *, repeat: int = 1, always_search: bool = False, keep: Keep = "predictions"
+    ) -> Fit:
+        """`always_search` cross-validates even a single setting, for its error."""
+        if method.is_outside:
+            outcome = await self.outsiders[method.name].predict(self.dataset, repeat, fold)
+            return Fit(outcome, None, outcome.fit_seconds)
+        meter = self.runner.metered()
+        if always_search:
+            choice, outcome = await tune_and_fit(meter, method, *fold, self.rules, keep)
+        else:
+            choice, outcome = await apply_method(meter, method, *fold, replace(self.rules, engine="staged"), keep)
+        return Fit(outcome, choice, meter.cpu_seconds - outcome.predict_seconds)

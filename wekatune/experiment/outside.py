@@ -1,0 +1,108 @@
+"""Contenders from outside Weka, which enter a comparison by their predictions."""
+
+import asyncio
+import threading
+import time
+from os import PathLike
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from wekatune.core.dataset import Dataset, Floats, Fold, Rows
+from wekatune.core.errors import InputError, RefusedError, counted
+from wekatune.core.task import Outcome
+from wekatune.data.reading import read_table
+
+_one_at_a_time = threading.Lock()  # most such libraries use every core themselves
+
+
+class Outsider(Protocol):
+    async def predict(self, dataset: str, repeat: int, fold: Fold) -> Outcome: ...
+
+
+def outsider(given: Any) -> Outsider:
+    if isinstance(given, str | PathLike):
+        return PredictionsFile(Path(given))
+    if not (hasattr(given, "fit") and hasattr(given, "predict")):
+        raise InputError(f"--outside takes a scikit-learn classifier or a file of predictions, not {given!r}.")
+    return Classifier(given)
+
+
+class Classifier:
+    """A scikit-learn classifier, fitted anew for each fold on a DataFrame whose nominal columns are categorical."""
+
+    def __init__(self, classifier: Any) -> None:
+        self._classifier = classifier
+
+    async def predict(self, dataset: str, repeat: int, fold: Fold) -> Outcome:
+        return await asyncio.to_thread(self._fit_and_predict, fold[0].labelled(), fold[1])
+
+    def _fit_and_predict(self, train: Rows, test: Rows) -> Outcome:
+        from sklearn.base import clone
+
+        present, classes = np.unique(train.classes.astype(int), return_inverse=True)
+        weights = {"sample_weight": train.weights} if train.dataset.weighted else {}
+        X, unseen = _frame(train.copy_out()), _frame(test.copy_out())
+        probabilities = np.zeros((len(test), len(train.dataset.labels)))
+        with _one_at_a_time:
+            try:
+                started = time.perf_counter()
+                fitted = clone(self._classifier, safe=False)
+                fitted.fit(X, classes, **weights)
+                fit_seconds = time.perf_counter() - started
+                if hasattr(fitted, "predict_proba"):
+                    probabilities[:, present] = fitted.predict_proba(unseen)
+                else:
+                    probabilities[np.arange(len(test)), present[np.ravel(fitted.predict(unseen))]] = 1
+            except Exception as error:  # theirs to choose
+                raise RefusedError(str(error).partition("\n")[0] or repr(error)) from error
+            return Outcome(probabilities, fit_seconds, time.perf_counter() - started - fit_seconds)
+
+
+def _frame(dataset: Dataset) -> pd.DataFrame:
+    columns = {}
+    for at in dataset.features:
+        attribute, values = dataset.attributes[at], dataset.values[:, at]
+        if attribute.labels is not None:
+            values = pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), attribute.labels)
+        columns[attribute.name] = values
+    return pd.DataFrame(columns)
+
+
+class PredictionsFile:
+    """A table of `row`, and `predicted` or each `probability_LABEL`; with `dataset` and `repeat` where they vary."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        table = read_table(path)
+        self._cells = pd.DataFrame({column.name: column.texts() for column in table.columns}, dtype=object)
+        if "row" not in self._cells:
+            raise InputError(f"{path}: there is no column named row. Add each row's number, counted from 1.")
+        self._cells["repeat"] = self._cells.get("repeat", "1")
+
+    async def predict(self, dataset: str, repeat: int, fold: Fold) -> Outcome:
+        test, cells = fold[1], self._cells
+        own = cells[(cells.get("dataset", dataset) == dataset) & (cells["repeat"] == str(repeat))].set_index("row")
+        wanted, place = pd.Index((test.index + 1).astype(str)), f"{self._path}: in repeat {repeat} of {dataset}"
+        if own.index.has_duplicates:
+            raise InputError(f"{place}, row {own.index[own.index.duplicated()][0]} stands twice. Keep one.")
+        if len(absent := wanted.difference(own.index)):
+            raise InputError(f"{place}, row {absent[0]} has no prediction. Add one for each row that is tested.")
+        return Outcome(self._probabilities(own.loc[wanted], test.dataset.labels), np.nan, np.nan)
+
+    def _probabilities(self, cells: pd.DataFrame, labels: tuple[str, ...]) -> Floats:
+        columns = [f"probability_{label}" for label in labels]
+        if set(columns) <= set(cells):
+            found = cells[columns].apply(pd.to_numeric, errors="coerce").to_numpy(dtype=np.float64)
+        elif "predicted" in cells:
+            found = (cells["predicted"].to_numpy()[:, None] == np.array(labels, dtype=object)).astype(np.float64)
+        else:
+            raise InputError(f"{self._path}: add a column named predicted, or all of {', '.join(columns)}.")
+        if (faulty := ~np.isclose(found.sum(axis=1), 1, atol=0.01) | (found < 0).any(axis=1)).any():
+            raise InputError(
+                f"{self._path}: {counted(faulty.sum(), 'row')}, such as row {cells.index[faulty][0]}, with neither a "
+                f"known class nor probabilities that add up to 1. The classes are {', '.join(labels)}."
+            )
+        return np.asarray(found)

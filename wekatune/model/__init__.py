@@ -1,0 +1,1 @@
+"""A saved model, and what can be asked of it."""

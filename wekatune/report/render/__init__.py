@@ -1,0 +1,1 @@
+"""Blocks, and how each is written in every format or drawn."""

@@ -1,0 +1,1 @@
+"""Results as blocks: sentences, tables and the data of charts."""

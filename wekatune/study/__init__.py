@@ -1,1 +1,0 @@
-"""Suites of splits, scored against Naive Bayes, and sweeps over them."""
