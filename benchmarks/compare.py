@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import SUITE, measure, new_folder, wekatune
+from benchmarks.measure import CORES, SUITE, measure, new_folder, wekatune
 from wekatune.backends.weka import arff as weka_arff
 from wekatune.backends.weka.installation import jars
 from wekatune.backends.weka.jvm import WEKA_FLAGS, java
@@ -15,7 +15,7 @@ from wekatune.data import arff
 from wekatune.data.splits import find_sources, load
 
 LEARNERS = ["J48", "NaiveBayes", "IBk", "JRip", "SMO", "RandomForest"]
-DATASETS = "breast-cancer breast-w colic diabetes glass heart-c hepatitis ionosphere sonar vote"
+DATASETS = "breast-cancer credit-a colic diabetes glass heart-c hepatitis ionosphere sonar vote"
 
 
 def save_experiment(files: list[Path], results: Path, path: Path) -> None:
@@ -49,7 +49,8 @@ def run(datasets: str = DATASETS) -> list[dict[str, object]]:
         arff.write(folder / f"{source.name}.arff", load(source).joined(), source.name)
     save_experiment(sorted(folder.iterdir()), scratch / "weka.arff", scratch / "setup.exp")
     weka = ["java", *WEKA_FLAGS, "-cp", os.pathsep.join(map(str, jars())), "weka.experiment.Experiment"]
-    theirs = measure(*weka, "-l", scratch / "setup.exp", "-r")
+    # Given a second core, Java compiles and collects garbage there.
+    on_one, on_two = (measure(*weka, "-l", scratch / "setup.exp", "-r", cores=cores) for cores in (CORES[:1], CORES))
     ours = wekatune("compare", folder, *(flag for each in LEARNERS for flag in ("--learner", each)), "--out", scratch)
 
     declared, columns, _ = weka_arff.parse((scratch / "weka.arff").read_text())
@@ -57,12 +58,8 @@ def run(datasets: str = DATASETS) -> list[dict[str, object]]:
     in_our_order = results.sort_values(["Key_Dataset", "Key_Scheme", "Key_Run", "Key_Fold"])
     folds = pd.read_csv(scratch / "tables/comparison-folds.csv")
     np.testing.assert_allclose(100 * folds.error, in_our_order.Percent_incorrect, atol=1e-5)
+    runs = {"the Experimenter, 1 core": on_one, "the Experimenter, 2 cores": on_two, "compare, 2 cores": ours}
     return [
-        {
-            "run": name,
-            "folds": len(folds),
-            "seconds": round(each.seconds, 1),
-            "speed": round(theirs.seconds / each.seconds, 2),
-        }
-        for name, each in (("the Experimenter", theirs), ("compare", ours))
+        {"run": name, "seconds": round(each.seconds, 1), "times compare's": round(each.seconds / ours.seconds, 2)}
+        for name, each in runs.items()
     ]

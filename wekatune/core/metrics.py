@@ -17,7 +17,7 @@ Costs = Sequence[Sequence[float]]
 
 def predicted_classes(probabilities: Floats) -> Ints:
     """The first most likely class. A row whose probabilities are all 0 is unclassified."""
-    known = np.nan_to_num(probabilities, nan=0)
+    known = np.fmax(probabilities, 0)  # NaN becomes 0
     return np.where((known <= 0).all(axis=1), UNCLASSIFIED, known.argmax(axis=1))
 
 
@@ -81,7 +81,7 @@ class Predictions:
     def padded(self) -> Floats:
         """The probabilities, with a column of zeros for each class unseen in training."""
         unseen = max(int(self.actual.max(initial=0)) + 1 - self.probabilities.shape[1], 0)
-        return np.pad(self.probabilities, ((0, 0), (0, unseen)))
+        return np.pad(self.probabilities, ((0, 0), (0, unseen))) if unseen else self.probabilities
 
     @cached_property
     def confusion(self) -> Floats:
@@ -94,7 +94,7 @@ class Predictions:
 
 def _mean(values: Floats, weights: Floats) -> float:
     counted = weights > 0
-    return float(np.average(values[counted], weights=weights[counted])) if counted.any() else math.nan
+    return float(values[counted] @ weights[counted] / weights.sum()) if counted.any() else math.nan
 
 
 def error(predictions: Predictions) -> float:
@@ -128,7 +128,7 @@ def _area_under_roc(predictions: Predictions, label: int) -> float:
         probabilities, more = predictions.unlabelled
         scores, weights = np.append(scores, probabilities[:, label]), np.append(weights, more)
         is_label = np.pad(is_label, (0, len(more)))
-    _, level = np.unique(scores, return_inverse=True)
+    level = np.searchsorted(np.sort(scores), scores)  # equal scores share one
     positives, negatives = np.bincount(level, weights * is_label), np.bincount(level, weights * ~is_label)
     pairs = positives.sum() * negatives.sum()
     return float(positives @ (negatives.cumsum() - negatives / 2) / pairs) if pairs else math.nan

@@ -24,7 +24,13 @@ class Option:
 
 
 def create(learner: Learner) -> Java:
-    return java("weka.classifiers.AbstractClassifier").forName(learner.name, learner.arguments)
+    """By its full name. Weka's own forName would search all classes for it, each time."""
+    classifier = java("weka.core.WekaPackageClassLoaderManager").objectForName(learner.name)
+    if isinstance(classifier, java("weka.core.OptionHandler")):
+        arguments = java("java.lang.String")[:](learner.arguments)
+        classifier.setOptions(arguments)
+        java("weka.core.Utils").checkForRemainingOptions(arguments)
+    return classifier
 
 
 @cache
