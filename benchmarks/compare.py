@@ -11,7 +11,7 @@ from wekatune.backends.weka import arff as weka_arff
 from wekatune.backends.weka.installation import jars
 from wekatune.backends.weka.jvm import WEKA_FLAGS, java
 from wekatune.backends.weka.learners import create, parse
-from wekatune.data import arff
+from wekatune.data.arff_output import write_arff
 from wekatune.data.splits import find_sources, load
 
 LEARNERS = ["J48", "NaiveBayes", "IBk", "JRip", "SMO", "RandomForest"]
@@ -46,7 +46,7 @@ def save_experiment(files: list[Path], results: Path, path: Path) -> None:
 def run(datasets: str = DATASETS) -> list[dict[str, object]]:
     folder, scratch = new_folder(), new_folder()
     for source in find_sources([SUITE], datasets.split()):
-        arff.write(folder / f"{source.name}.arff", load(source).joined(), source.name)
+        write_arff(folder / f"{source.name}.arff", load(source).joined(), source.name)
     save_experiment(sorted(folder.iterdir()), scratch / "weka.arff", scratch / "setup.exp")
     weka = ["java", *WEKA_FLAGS, "-cp", os.pathsep.join(map(str, jars())), "weka.experiment.Experiment"]
     # Given a second core, Java compiles and collects garbage there.
@@ -54,7 +54,7 @@ def run(datasets: str = DATASETS) -> list[dict[str, object]]:
     ours = wekatune("compare", folder, *(flag for each in LEARNERS for flag in ("--learner", each)), "--out", scratch)
 
     declared, columns, _ = weka_arff.parse((scratch / "weka.arff").read_text())
-    results = pd.DataFrame({each.name: column for each, column in zip(declared, columns, strict=True)})
+    results = pd.DataFrame(columns, columns=[each.name for each in declared])
     in_our_order = results.sort_values(["Key_Dataset", "Key_Scheme", "Key_Run", "Key_Fold"])
     folds = pd.read_csv(scratch / "tables/comparison-folds.csv")
     np.testing.assert_allclose(100 * folds.error, in_our_order.Percent_incorrect, atol=1e-5)

@@ -1,12 +1,23 @@
-"""Reading and predicting at 100,000 and 1,000,000 rows of 20 columns, beside plain Weka."""
+"""Reading and predicting large files beside pandas and plain Weka, sparse data, and the refusal of each limit."""
 
+import gzip
 import os
+import subprocess
 import sys
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import measure, new_folder, tune, wekatune
+import numpy as np
+
+from benchmarks.measure import Measured, measure, new_folder, tune, wekatune
 from benchmarks.scale import synthetic
 from wekatune.backends.weka.installation import jars
+from wekatune.backends.weka.jvm import WEKA_FLAGS
+
+TIMED = "import sys, time, pathlib; {}; started = time.perf_counter(); {}; print(time.perf_counter() - started)"
+OURS = "from wekatune.data.splits import Source, load", "load(Source('', pathlib.Path(sys.argv[1])))"
+PANDAS = "import pandas", "pandas.read_csv(sys.argv[1])"
 
 
 def write(rows: int, folder: str) -> None:
@@ -24,24 +35,52 @@ def tables(rows: int) -> Path:
     return folder
 
 
-def run() -> list[dict[str, object]]:
+def row(job: str, found: Measured, seconds: float | None = None) -> dict[str, object]:
+    return {"job": job, "seconds": round(seconds or found.seconds, 1), "MB": found.peak_mb}
+
+
+def reading_and_predicting(sizes: tuple[int, ...]) -> Iterator[dict[str, object]]:
     training = tables(2000)
     tune(training / "table.arff", "--learner", "AdaBoostM1 -Q -W J48", out=training)
-    model, found = training / "models/table.model", []
-    weka = ["java", "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", os.pathsep.join(map(str, jars()))]
-    for rows in (100_000, 1_000_000):
+    model = training / "models/table.model"
+    weka = ["java", *WEKA_FLAGS, "-cp", os.pathsep.join(map(str, jars())), "weka.classifiers.meta.AdaBoostM1"]
+    for rows in sizes:
         arff, csv = (folder := tables(rows)) / "table.arff", folder / "table.csv"
-        runs = {
-            "read ARFF": wekatune("data", "show", arff),
-            "read CSV": wekatune("data", "show", csv),
-            "predict ARFF": wekatune("predict", model, arff),
-            "predict CSV": wekatune("predict", model, csv),
-            "plain Weka, predict ARFF": measure(
-                *weka, "weka.classifiers.meta.AdaBoostM1", "-l", model, "-T", arff, "-p", 0
-            ),
-        }
-        assert runs["predict ARFF"].output.read_text() == runs["predict CSV"].output.read_text()
-        found += [
-            {"job": job, "rows": rows, "seconds": round(m.seconds, 1), "MB": m.peak_mb} for job, m in runs.items()
-        ]
-    return sorted(found, key=lambda row: list(runs).index(row["job"]))
+        for job, code, file in (("pandas.read_csv", PANDAS, csv), ("read CSV", OURS, csv), ("read ARFF", OURS, arff)):
+            found = measure(sys.executable, "-c", TIMED.format(*code), file)  # without the imports
+            yield row(f"{job}, {rows:,} rows", found, float(found.output.read_text()))
+        from_arff, from_csv = (wekatune("predict", model, file) for file in (arff, csv))
+        assert from_arff.output.read_text() == from_csv.output.read_text()
+        yield row(f"predict CSV, {rows:,} rows", from_csv)
+        yield row(f"predict ARFF, {rows:,} rows", from_arff)
+        yield row(f"plain Weka, predict ARFF, {rows:,} rows", measure(*weka, "-l", model, "-T", arff, "-p", 0))
+
+
+def sparse(rows: int = 2000, columns: int = 20_000) -> dict[str, object]:
+    random, file = np.random.default_rng(0), new_folder() / "words.arff"
+    header = "".join(f"@attribute w{at} numeric\n" for at in range(columns)) + "@attribute class {a,b}\n"
+    filled = (np.sort(random.choice(columns, 30, replace=False)) for _ in range(rows))
+    lines = ("{" + "".join(f"{at} 1," for at in each) + f"{columns} {'ab'[each[0] % 2]}}}\n" for each in filled)
+    file.write_text(f"@relation words\n{header}@data\n" + "".join(lines))
+    return row(f"tune sparse ARFF, {rows:,} by {columns:,}", tune(file, "--learner", "NaiveBayesMultinomial"))
+
+
+def limits() -> Iterator[dict[str, object]]:
+    """Each is refused under a cap of 2 GB on the address space."""
+    folder = new_folder()
+    with (folder / "size.csv").open("wb") as file:
+        file.truncate(5 * 2**30)
+    (folder / "unpacked-size.csv.gz").write_bytes(gzip.compress(b"1,a\n" * 2**22) * 260)
+    (folder / "line.csv.gz").write_bytes(gzip.compress(b"x" * 2**24) * 100)
+    (folder / "columns.csv.gz").write_bytes(gzip.compress((b"1," * 2_000_000 + b"\n") * 100))
+    (folder / "columns.arff").write_text("@relation r\n" + "".join(f"@attribute a{n} real\n" for n in range(10**6)))
+    for file in sorted(folder.iterdir()):
+        started = time.perf_counter()
+        command = ["prlimit", f"--as={2 * 2**30}", sys.executable, "-m", "wekatune", "data", "show", file]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 2 and ("limit" in done.stderr or "MB long" in done.stderr), done.stderr
+        yield {"job": f"refuse {file.name}", "seconds": round(time.perf_counter() - started, 1)}
+
+
+def run(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> list[dict[str, object]]:
+    return [sparse(), *reading_and_predicting(sizes), *limits()]

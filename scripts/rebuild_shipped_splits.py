@@ -11,7 +11,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from wekatune.data import arff
+from wekatune.data.arff_output import write_arff
 from wekatune.data.splits import Source, load, split_by_recipe
 
 SUITES = Path(__file__).parents[1] / "arff"
@@ -46,7 +46,7 @@ def with_header(rows: str, attributes: str) -> str:
 def write_split(suite: str, name: str, file: Path) -> None:
     parts = split_by_recipe(load(Source(name, file)).train, 42 if suite == "eval" else None)
     for role, part in zip(("train", "test"), parts, strict=True):
-        arff.write(SUITES / suite / f"{name}_{role}.arff", part, name)
+        write_arff(SUITES / suite / f"{name}_{role}.arff", part, name)
 
 
 def main(examples: Path, wheel: Path) -> None:

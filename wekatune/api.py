@@ -11,9 +11,8 @@ from wekatune.backends.weka import jvm
 from wekatune.core.errors import InputError, WekatuneError, near_match
 from wekatune.core.notices import log
 from wekatune.core.options import Options
-from wekatune.data.reading import read_table
 from wekatune.data.splits import sources_for
-from wekatune.data.table import Dialect, from_frame
+from wekatune.data.table import Dialect, is_frame
 from wekatune.execution.resources import Resources
 from wekatune.experiment import statistics
 from wekatune.experiment.artefacts import prediction_rows
@@ -24,7 +23,7 @@ from wekatune.experiment.run import BASELINE, METHOD, Command, Run
 from wekatune.experiment.running import Finished, run_plan
 from wekatune.experiment.standings import Standings
 from wekatune.experiment.tuning import Tuned
-from wekatune.model.prediction import predict_table
+from wekatune.model.prediction import predict_rows
 from wekatune.model.saved import Model, model_file
 from wekatune.papers.catalogue import recognise
 from wekatune.report.page import write_report
@@ -81,7 +80,7 @@ class Results(_Findings):
 
     def predictions(self, dataset: str | None = None) -> pd.DataFrame:
         """Each test row's class and predictions."""
-        header, *rows = prediction_rows(self._find(dataset))
+        header, *rows = prediction_rows(self._find(dataset), typed=True)
         return pd.DataFrame(rows, columns=header)
 
     def predict(
@@ -90,10 +89,11 @@ class Results(_Findings):
         """Label new rows with the dataset's model, as `wekatune predict` does."""
         tuned = self._find(dataset)
         model = Model(model_file(tuned.final.outcome.model or b"", tuned.cut.split.schema), trusted=True)
-        dialect = Dialect(usual_decimal=model.schema.decimal)
-        table = from_frame(rows) if isinstance(rows, pd.DataFrame) else read_table(Path(rows), dialect)
-        index = rows.index if isinstance(rows, pd.DataFrame) else None
-        return pd.DataFrame(predict_table(model, table, probabilities=probabilities), index)
+        data = rows if is_frame(rows) else Path(rows)
+        found = pd.concat(
+            predict_rows(model, data, Dialect(), probabilities=probabilities, typed=True), ignore_index=True
+        )
+        return found.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else found
 
     def _find(self, dataset: str | None) -> Tuned:
         if dataset is None and len(self._tuned) == 1:

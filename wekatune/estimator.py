@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import asdict
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import check_cv
@@ -18,13 +19,15 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from wekatune.core.dataset import Floats, Rows
+from wekatune.backends.weka.arff import Declared
+from wekatune.core.dataset import Floats, Rows, as_sparse
 from wekatune.core.errors import InputError
 from wekatune.core.files import write
 from wekatune.core.metrics import Metric, find_metric
 from wekatune.core.options import Axis, Options
 from wekatune.data.inference import Roles, infer_schema
-from wekatune.data.table import Column, Table, from_frame
+from wekatune.data.sparse import SparseTable
+from wekatune.data.table import Dialect, Table, as_pandas, is_frame
 from wekatune.execution.executors import usable_cores
 from wekatune.execution.resources import Resources
 from wekatune.execution.runner import complete
@@ -35,6 +38,8 @@ from wekatune.search.choice import Choice, Rules
 from wekatune.search.method import compose
 from wekatune.search.tuning import tune_and_fit
 from wekatune.search.unused import warn_of_unused
+
+Names = str | Sequence[str] | None
 
 
 class _SplitterRules(Rules, frozen=True, kw_only=True):
@@ -61,6 +66,8 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     time_limit : seconds, or text such as "10m", after which the search ends with the best setting so far.
     n_jobs : threads. None and -1 use every core.
     client : a Dask client, or a scheduler's address, to run on.
+    text, nominal, numeric : columns whose words become features, or that are to be read as labels or numbers.
+    missing : the spellings of a missing value among text.
 
     Attributes
     ----------
@@ -71,7 +78,12 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     partial_ : whether `time_limit` cut the search short.
     """
 
-    cv: Any = None  # for estimators that were pickled before there was one
+    # For estimators that were pickled before these parameters existed.
+    cv: Any = None
+    text: Names = None
+    nominal: Names = None
+    numeric: Names = None
+    missing: Names = None
 
     def __init__(
         self,
@@ -89,6 +101,10 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         n_jobs: int | None = None,
         client: Any = None,
         cv: Any = None,
+        text: Names = None,
+        nominal: Names = None,
+        numeric: Names = None,
+        missing: Names = None,
     ) -> None:
         self.learner = learner
         self.grid = grid
@@ -103,6 +119,10 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.client = client
         self.cv = cv
+        self.text = text
+        self.nominal = nominal
+        self.numeric = numeric
+        self.missing = missing
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -110,8 +130,10 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         """Rows that agree in `groups` stay on one side of each of the search's folds."""
         options = self._options()
         method = compose(options.method, options.learner, options.grid, options.metric, options.budget)
-        table, classes = self._labelled(self._table(X, reset=True), y, sample_weight)
-        schema = infer_schema(table, Roles(class_name=table.columns[-1].name))
+        table, classes, name = self._labelled(self._table(X, options.part(Dialect), reset=True), y, sample_weight)
+        schema = infer_schema(table, replace(options.part(Roles), class_name=name, keep_text=method.reads_text))
+        holds: Any = {"b": "bool", "i": "int", "u": "int", "f": "float"}.get(classes.dtype.kind, "str")
+        schema = replace(schema, fields=(*schema.fields[:-1], replace(schema.target, holds=holds)))
         dataset = schema.encode(table)
         if groups is not None:
             check_consistent_length(dataset.weights, groups)
@@ -131,7 +153,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "classes_")
         model = Model(self._model, trusted=True)
-        return model.probabilities(model.schema.encode(self._table(X, reset=False)))
+        return model.probabilities(model.schema.encode(self._table(X, Dialect(), reset=False)))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
@@ -158,43 +180,58 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         splits = check_cv(cv).split(X, classes.astype(int), groups)
         return _SplitterRules(**asdict(rules), given=GivenFolds([(np.asarray(a), np.asarray(b)) for a, b in splits]))
 
-    def _table(self, X: Any, *, reset: bool) -> Table:
-        known = None if reset else getattr(self, "feature_names_in_", None)
-        if isinstance(X, pd.DataFrame):
+    def _table(self, X: Any, dialect: Dialect, *, reset: bool) -> Table:
+        if is_frame(X) and hasattr(X, "columns"):
+            X, known = as_pandas(X), None if reset else getattr(self, "feature_names_in_", None)
             if known is not None and set(known) == set(X.columns):
                 X = X[known]
             validate_data(self, X, reset=reset, skip_check_array=True)
-        else:
-            X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
-            X = pd.DataFrame({position: _numbers_if_possible(column) for position, column in enumerate(X.T)})
-        names = getattr(self, "feature_names_in_", [f"x{position}" for position in range(X.shape[1])])
-        return from_frame(X.set_axis(names, axis=1), "X")
+            return Table("X", X.set_axis(self._names(), axis=1), dialect)
+        X = validate_data(self, X, reset=reset, dtype=None, accept_sparse="csr", ensure_all_finite="allow-nan")
+        if issparse(X):
+            cells = as_sparse(X).copy()
+            cells.sum_duplicates()
+            return SparseTable(
+                "X",
+                pd.DataFrame(index=range(X.shape[0])),
+                dialect,
+                matrix=cells,
+                order=[Declared(name, "numeric") for name in self._names()],
+            )
+        frame = pd.DataFrame(dict(zip(self._names(), map(_numbers_if_possible, X.T), strict=True)))
+        return Table(
+            "X", frame, dialect, declared={name: Declared(name, "numeric") for name in frame.select_dtypes(float)}
+        )
 
-    def _labelled(self, table: Table, y: Any, sample_weight: ArrayLike | None) -> tuple[Table, NDArray[Any]]:
+    def _names(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", [f"x{position}" for position in range(self.n_features_in_)]))
+
+    def _labelled(self, table: Table, y: Any, sample_weight: ArrayLike | None) -> tuple[Table, NDArray[Any], str]:
+        """The table with y as its last column; the classes; and that column's name."""
         if y is None:
             raise InputError("WekaTuneClassifier requires y to be passed, but the target y is None.")
         y = column_or_1d(y, warn=True)
         if pd.isna(y).any() or (y.dtype.kind == "f" and np.isinf(y).any()):
             raise InputError("y contains NaN or infinity. Leave out the rows that have no class.")
         check_classification_targets(y)
-        weights = table.weights
+        weights = np.ones(len(table))
         if sample_weight is not None:
             weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True)
             if weights.ndim != 1 or not weights.any():
                 raise InputError("sample_weight needs one weight a row, and not all zero.")
-        check_consistent_length(table.weights, y, weights)
+        check_consistent_length(table.frame, y, weights)
         classes, codes = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise InputError("y has only one class, so there is nothing to learn. Add rows of another class.")
         name = "class"
         while table.find(name):
             name += "_"
-        target = Column(name, codes.astype(np.float64), "nominal", tuple(map(str, classes)))
-        return replace(table, columns=[*table.columns, target], weights=weights), classes
+        target = pd.Categorical.from_codes(codes, [str(each) for each in classes])
+        return replace(table, frame=table.frame.assign(**{name: target}), weights=weights), classes, name
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
 

@@ -14,7 +14,7 @@ import wekatune
 from tests.support import ROOT, customers, invented, records, with_values
 from wekatune.backends.weka.jvm import java
 from wekatune.backends.weka.learners import create, parse
-from wekatune.data import arff
+from wekatune.data.arff_output import write_arff
 
 TABLES = Path("reports/latest/tables")
 QUICK = ["--folds", "3", "--repeats", "2"]
@@ -79,7 +79,7 @@ def wekas_tests(results, name):
 def test_every_fold_and_every_mark_is_the_experimenters(cli):
     gaps = with_values(invented(61, noise=1.5), np.random.default_rng(0).random((61, 4)) < 0.05, np.nan)
     for name, dataset in (("gaps", gaps), ("plain", invented(90, seed=2, classes=2))):
-        arff.write(Path(f"data/{name}.arff"), dataset, name)
+        write_arff(Path(f"data/{name}.arff"), dataset, name)
     Path("knn.toml").write_text('learner = "IBk"\n[grid]\nK = "1:9:4"')
     theirs = experimenters_results(sorted(Path("data").iterdir()), [each for _, each in FIELD], folds=5, repeats=3)
 
@@ -116,7 +116,7 @@ def test_a_contender_is_added_without_redoing_the_others(cli):
 
 def test_a_page_for_a_thesis(cli):
     for seed in range(6):
-        arff.write(Path(f"data/set_{seed}.arff"), invented(seed=seed, classes=2), "set")
+        write_arff(Path(f"data/set_{seed}.arff"), invented(seed=seed, classes=2), "set")
     alike = [f"AdaBoostM1 -I 3 -W J48 -- -C 0.25 -M {size}" for size in (2, 9)]
     flags = [flag for each in ("ZeroR", *alike, "NaiveBayes") for flag in ("--learner", each)]
     printed = cli("compare", "data", *flags, *QUICK).out
@@ -141,7 +141,7 @@ def test_a_page_for_a_thesis(cli):
 
 def test_a_contender_that_refuses_a_dataset_stops_nothing(cli):
     for classes in (2, 3):
-        arff.write(Path(f"data/c{classes}.arff"), invented(classes=classes), "set")
+        write_arff(Path(f"data/c{classes}.arff"), invented(classes=classes), "set")
     done = cli("compare", "data", "--learner", "J48", "--learner", "SGD -E 5", *QUICK)
     assert "SGD -E 5 has no score on c3" in done.err
     assert "ranks over 1 dataset" in done.out
@@ -177,7 +177,7 @@ def test_bad_experiment_files(cli, text, message):
 
 def test_methods_from_outside_enter_by_their_predictions(cli):
     dataset = invented(classes=2)
-    arff.write(Path("a.arff"), dataset, "a")
+    write_arff(Path("a.arff"), dataset, "a")
     outside = {"prior": DummyClassifier(), "linear": LogisticRegression()}
     found = wekatune.compare("a.arff", learner="ZeroR", outside=outside, ignore="colour", folds=3, repeats=2, out=".")
     assert found.table.versus_first.tolist()[1:] == ["same", "better"]

@@ -23,8 +23,8 @@ from wekatune.core.metrics import METRICS
 TREE = "--learner J48 --folds 2"
 GRID = f"{TREE} --grid M=2,5,8"
 MODEL = "reports/latest/models/a.model"
-FORM = "--encoding cp1251 --separator : --decimal , --header-line 2"
-ROLES = "--class ушёл --ignore answer --nominal grade --numeric age"
+FORM = "--encoding cp1251 --separator : --decimal , --header-line 2 --missing 99"
+ROLES = "--class ушёл --ignore answer --nominal grade --numeric age --text remark"
 
 # Each command that reads tables: what it needs besides, and a sign that it read the table.
 READERS = {
@@ -33,7 +33,7 @@ READERS = {
     "compare": (TREE, "ranks over 1 dataset"),
     "sweep": (GRID, "over 1 dataset"),
     "profile": (TREE, "over 1 dataset"),
-    "recommend": ("", "2 numeric and 1 nominal"),
+    "recommend": ("", "and 1 nominal"),
     "data show": ("", r"grade +nominal(.|\n)*ушёл +class"),
     "data split": ("", "_train.arff"),
     "data corrupt": ("", "irrelevant-50.arff"),
@@ -114,6 +114,7 @@ ACTS = [
     *searches("tune"),
     *searches("evaluate"),
     (f"tune a.csv {GRID}\nevaluate b.csv --fixed --metric auc", r"auc only scores it(.|\n)*Its auc on those rows"),
+    (f"{PLAIN['predict']} --formula-guard", "customer,predicted"),
     (f"{PLAIN['predict']} --probabilities", "predicted,probability_no,probability_yes"),
     (f"{PLAIN['predict']} --probabilities --out p.csv\ndata show p.csv --class predicted", "predicted +class"),
     ("sweep a.csv --method boosted.toml --folds 2 --seed 4", r"(?s)\A(?!.*base\.C).*no effect.*2 folds with seed 4"),
@@ -156,6 +157,7 @@ WARNS = [
     (f"compare visits.csv {TREE} --time day --repeats 3", "--repeats"),
     (f"{PLAIN['compare']} --search-folds 3", "--search-folds"),
     (f"{PLAIN['compare']} --metric auc --cost-matrix '0 1; 2 0'", "--metric"),
+    (f"{PLAIN['predict']} --no-formula-guard --format json", "--no-formula-guard"),
     ("data show a.csv --sheet one", "--sheet"),
     (f"data show book.xlsx --sheet second {ROLES} --encoding utf-8", "--encoding"),
     ("data show here/dev --decimal ,", "--decimal"),
@@ -184,11 +186,12 @@ def files(cli, monkeypatch):
             "grade": [row % 3 for row in rows],
             "ушёл": [("да", "нет")[row % 2] for row in rows],
             "price": [1 + row % 7 / 8 for row in rows],
+            "remark": [f"word {row % 5}" for row in rows],
             "answer": [row / 7 for row in rows],
         }
     )
     text = table.to_csv(sep=":", decimal=",", float_format="%.3f", index=False)
-    Path("awkward.csv").write_text(f"a:b:c:d:e\n{text}", encoding="cp1251")
+    Path("awkward.csv").write_text(f"a:b:c:d:e:f\n{text}", encoding="cp1251")
     with pd.ExcelWriter("book.xlsx") as book:
         table[["answer"]].to_excel(book, sheet_name="first")
         table.to_excel(book, sheet_name="second", index=False)

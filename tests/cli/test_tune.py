@@ -22,7 +22,7 @@ from tests.support import (
     weka_cross_validation,
     with_values,
 )
-from wekatune.data import arff
+from wekatune.data.arff_output import write_arff
 
 OUT = Path("reports/latest")
 CONTRACT = (
@@ -31,8 +31,8 @@ CONTRACT = (
 
 
 def write_split(name, train, test):
-    arff.write(Path(f"suite/{name}_train.arff"), train, name)
-    arff.write(Path(f"suite/{name}_test.arff"), test, name)
+    write_arff(Path(f"suite/{name}_train.arff"), train, name)
+    write_arff(Path(f"suite/{name}_test.arff"), test, name)
 
 
 def test_csv_is_one_header_and_one_row_a_dataset(cli):
@@ -59,7 +59,7 @@ def test_one_file_gets_an_honest_estimate_and_a_model_on_all_rows(cli, tmp_path)
 
 
 def test_nested_folds_equal_wekas_cross_validation_of_its_own_search(cli):
-    arff.write(Path("a.arff"), invented(), "a")
+    write_arff(Path("a.arff"), invented(), "a")
     [row] = records(cli("tune", "a.arff", *SMALL_GRID, "--outer-folds", "4", "--format", "csv").out)
     search = 'CVParameterSelection -X 3 -P "P 50 100 2" -P "I 2 4 2" -W AdaBoostM1 -- -Q -W J48'
     assert float(row["tuned_wrong"]) == weka_cross_validation(search, invented(), folds=4).incorrect()
@@ -132,7 +132,7 @@ def test_sweep_ranks_the_papers_options_and_shows_refusals(cli):
 
 @pytest.mark.parametrize("shuffle", [True, False])
 def test_data_split_is_wekas_filters(cli, shuffle):
-    arff.write(Path("a.arff"), invented(50), "a")
+    write_arff(Path("a.arff"), invented(50), "a")
     cli("data", "split", "a.arff", "--out", "suite", "--shuffle" if shuffle else "--no-shuffle")
     filters = "weka.filters.unsupervised.instance"
     shutil.copy("a.arff", "b.arff")

@@ -5,14 +5,15 @@ import io
 import numpy as np
 import openpyxl
 import pandas as pd
+import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wekatune.data import arff, records
-from wekatune.data.inference import infer_schema
+from wekatune.data import arff
+from wekatune.data import delimited as delimited_files
+from wekatune.data.arff_output import write_arff
 from wekatune.data.reading import read_table
 from wekatune.data.splits import Source, load
-from wekatune.data.table import from_frame
 
 NUMBERS = st.integers(-(10**8), 10**8).map(lambda cents: cents / 100) | st.just(0.125)
 LABELS = st.sampled_from(
@@ -48,6 +49,7 @@ def test_every_form_gives_the_same_dataset(tmp_path, table):
         "europe.csv": delimited(table, ";", ",", "N/A", "\r\n").encode("cp1252"),
         "quoted-commas.csv": delimited(table, ",", ",", "null").encode(),
         "wide.tsv": delimited(table, "\t", missing="?").encode("utf-16"),
+        "unmarked.tsv": delimited(table, "\t").encode("utf-16-le"),
         "old-mac.csv": delimited(table, "|", end="\r", pad="  ").encode("utf-8-sig"),
         "titled.csv": ("Quarterly figures\n\n" + delimited(table, end="\n\n")).encode(),
         "packed.csv.gz": gzip.compress(delimited(table).encode()),
@@ -59,23 +61,35 @@ def test_every_form_gives_the_same_dataset(tmp_path, table):
         book.active.append(row)
     book.save(tmp_path / "book.xlsx")
 
-    frame = from_frame(pd.DataFrame(table[1:], columns=table[0]))
-    expected = infer_schema(frame).encode(frame)
-    arff.write(tmp_path / "weka.arff", expected, "table")
+    frame = pd.DataFrame(table[1:], columns=table[0])
+    frame.to_parquet(tmp_path / "columns.parquet")
+    expected = load(Source("", frame)).train
+    write_arff(tmp_path / "weka.arff", expected, "table")
     (tmp_path / "weka.arff.gz").write_bytes(gzip.compress((tmp_path / "weka.arff").read_bytes()))
-    for name in [*forms, "book.xlsx", "weka.arff", "weka.arff.gz"]:
-        found = load(Source("", tmp_path / name)).train
+    files = [*forms, "book.xlsx", "columns.parquet", "weka.arff", "weka.arff.gz"]
+    polars = pl.DataFrame(table[1:], table[0], orient="row")
+    for name, data in {"polars": polars, **{name: tmp_path / name for name in files}}.items():
+        found = load(Source("", data)).train
         assert found.attributes == expected.attributes, name
         np.testing.assert_array_equal(found.values, expected.values, name)
 
 
 def test_chunks_join_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(arff, "CELLS_A_CHUNK", 1)
-    monkeypatch.setattr(records, "CELLS_A_CHUNK", 1)
+    monkeypatch.setattr(arff, "_CHARACTERS_A_CHUNK", 300)
+    monkeypatch.setattr(delimited_files, "_CELLS_A_CHUNK", 1)
     rows = "".join(f"row{at},{at}\n" for at in range(250))
     (tmp_path / "a.arff").write_text(f"@relation a\n@attribute id string\n@attribute x numeric\n@data\n{rows}")
-    (tmp_path / "a.csv").write_text(f"id,x\n{rows}")
+    (tmp_path / "a.csv").write_text(f"id,x\n{rows}total,9\n" + ",\n" * 350)
     for name in ("a.arff", "a.csv"):
         identifiers, numbers = read_table(tmp_path / name).columns
-        assert identifiers.texts() == [f"row{at}" for at in range(250)]
-        assert numbers.texts() == [str(at) for at in range(250)]
+        assert identifiers.texts.to_pylist() == [f"row{at}" for at in range(250)]
+        assert numbers.texts.to_pylist() == [str(at) for at in range(250)]
+
+
+def test_a_cell_may_span_lines_across_chunks(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited_files, "_CELLS_A_CHUNK", 1)
+    notes = ["one\ntwo" if at == 99 else "plain" for at in range(300)]
+    pd.DataFrame({"x": range(300), "note": notes}).to_csv(tmp_path / "a.csv", index=False)
+    table = read_table(tmp_path / "a.csv")
+    assert table.find("note").texts.to_pylist() == notes
+    assert table.place(299).endswith("line 302")

@@ -23,6 +23,14 @@ def read(tmp_path, cells, name="x", **options):
         (["1970-01-02", "1970-01-01T00:00:01Z", ""], [86_400_000, 1000, np.nan]),
         (["13/01/1970", "02/01/1970", "NA"], [12 * 86_400_000, 86_400_000, np.nan]),
         (["2 May 1970", "1 January 1970", "?"], [121 * 86_400_000, 0, np.nan]),
+        (["$1,234.50", "-$3", "($2)"], [1234.5, -3, -2]),
+        (["1.234,5 €", "2 €", "n/a"], [1234.5, 2, np.nan]),
+        (["28.7%", "-5 %", "100%"], [0.287, -0.05, 1]),
+        (["00:01", "23:59", ""], [60_000, 86_340_000, np.nan]),
+        (["1:00 AM", "1:00 PM", ""], [3_600_000, 46_800_000, np.nan]),
+        (["Jan-70", "Feb-70", ""], [0, 31 * 86_400_000, np.nan]),
+        (["1970-01", "1970-02", ""], [0, 31 * 86_400_000, np.nan]),
+        (["9999-12-31", "1970-01-01", ""], [253_402_214_400_000, 0, np.nan]),
         (["none", "some", "N/A"], [0, 1, np.nan]),
     ],
 )
@@ -36,6 +44,7 @@ def test_cells(tmp_path, cells, values):
         (range(1, 13), "x", "row identifier"),
         (["", *range(500, 100, -30)], "customer_id", "row identifier"),
         ([f"remark {at}" for at in range(12)], "x", "free text"),
+        ([1, 2, 3, 4, 6, 7, 8, 9, 10, 12, 13, 14], "x", "row identifier"),
         (["01/02/2020", "03/04/2021"], "x", "day and month"),
     ],
 )
@@ -51,7 +60,7 @@ def test_labels_that_look_alike_stay_apart_with_a_warning(tmp_path, caplog):
 
 
 def test_an_ambiguous_comma_names_the_flag_that_settles_it(tmp_path):
-    with pytest.raises(InputError, match='decimal="," for decimals'):
+    with pytest.raises(InputError, match='decimal="," for decimal commas'):
         read(tmp_path, ["1,234", "5,678"])
     assert read(tmp_path, ["1,234", "5,678"], dialect=Dialect(decimal=",")).train.values[0, 0] == 1.234
     assert read(tmp_path, ["1,234", "5,678"], dialect=Dialect(decimal=".")).train.values[0, 0] == 1234
@@ -86,5 +95,5 @@ def test_labels_that_are_numbers_keep_their_codes_and_lose_their_gap_marks(tmp_p
 
 
 def test_amounts_read_as_labels_get_a_warning(tmp_path, caplog):
-    read(tmp_path, [f"{at % 20}%" for at in range(60)])
+    read(tmp_path, [f"{at % 20} kg" for at in range(60)])
     assert "x is read as 20 labels" in caplog.text

@@ -55,7 +55,7 @@ def test_the_same_dataset(inputs, caplog, name, notices):
 )
 def test_the_same_values(inputs, name, plans):
     found = dataset(inputs / name)
-    np.testing.assert_array_equal(found.values, dataset(inputs / "clean.arff").values)
+    np.testing.assert_array_equal(found.dense, dataset(inputs / "clean.arff").values)
     assert "|".join(found.attributes[2].labels) == plans
 
 

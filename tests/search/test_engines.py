@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support import invented, split, tuned, with_values
+from wekatune.core.dataset import as_sparse
 from wekatune.core.errors import InputError, RefusedError
 from wekatune.search.choice import Rules
 from wekatune.search.method import compose
@@ -14,7 +15,7 @@ AWKWARD = {
     "missing classes": lambda: with_values(invented(), (slice(0, 60, 7), 3), np.nan),
     "a class with one row": lambda: with_values(invented(classes=4), (slice(7, 60, 4), 3), 0),
     "boosting stops early": lambda: invented(noise=0.01),
-    "sparse rows": lambda: replace(invented(), sparse=True),
+    "sparse rows": lambda: replace(invented(), values=as_sparse(invented().values)),
 }
 
 

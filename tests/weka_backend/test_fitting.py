@@ -8,7 +8,7 @@ from wekatune.backends.weka import fitting, instances
 from wekatune.backends.weka.learners import create, parse
 from wekatune.backends.weka.stateless import STATELESS
 from wekatune.backends.weka.tasks import perform
-from wekatune.core.dataset import Rows
+from wekatune.core.dataset import Rows, as_sparse
 from wekatune.core.task import Task
 
 
@@ -66,6 +66,9 @@ def test_that_check_can_fail(name):
 def answers_alike_after_other_rows(name):
     wrappers = {
         "filters.": "FilteredClassifier -F {} -W Logistic",
+        "stemmers": 'FilteredClassifier -F "StringToWordVector -stemmer {}"',
+        "stopwords": 'FilteredClassifier -F "StringToWordVector -stopwords-handler {}"',
+        "tokenizers": 'FilteredClassifier -F "StringToWordVector -tokenizer {}"',
         "supportVector": "SMO -K {}",
         "net.search": "BayesNet -Q {}",
         "net.estimate": "BayesNet -E {}",
@@ -96,7 +99,7 @@ def test_a_vote_with_shared_members_equals_wekas_own():
 
 @pytest.mark.parametrize("sparse", [False, True])
 def test_values_and_weights_cross_the_bridge_unchanged(sparse):
-    dataset = replace(with_values(invented(), (3, 0), np.nan), weights=np.arange(60) % 3 + 0.5, sparse=sparse)
-    data = instances.to_instances(dataset)
+    dataset = replace(with_values(invented(), (3, 0), np.nan), weights=np.arange(60) % 3 + 0.5)
+    data = instances.to_instances(replace(dataset, values=as_sparse(dataset.values)) if sparse else dataset)
     np.testing.assert_array_equal(np.column_stack([instances.column(data, at) for at in range(4)]), dataset.values)
     np.testing.assert_array_equal(instances.weights(data), dataset.weights)

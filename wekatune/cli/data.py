@@ -55,7 +55,7 @@ def split(
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The shuffle's seed.")] = _STUDY_SEED,
 ) -> None:
     """Split a table by the study's recipe: the first 33% of the rows are the test part."""
-    from wekatune.data import arff
+    from wekatune.data.arff_output import write_arff
     from wekatune.data.splits import load, split_by_recipe
 
     if seed != _STUDY_SEED and not shuffle:
@@ -63,7 +63,7 @@ def split(
     loaded = load(flags.one_source(file, flags.options(reading)))
     targets = [_unused(out / f"{loaded.name}_{part}.arff") for part in ("train", "test")]
     for target, part in zip(targets, split_by_recipe(loaded.joined(), seed if shuffle else None), strict=True):
-        arff.write(target, part, loaded.name)
+        write_arff(target, part, loaded.name)
         print(target)
     if loaded.train.class_index != len(loaded.train.attributes) - 1:
         log.info("The class is not the last column, so these files need --class too.")
@@ -103,14 +103,14 @@ def corrupt(
     out: Annotated[Path | None, typer.Option(metavar="FILE|DIR", help="Default: NAME-CORRUPTION-LEVEL.arff.")] = None,
 ) -> None:
     """Write a corrupted copy of a dataset as ARFF. A split's two parts are joined first."""
-    from wekatune.data import arff
+    from wekatune.data.arff_output import write_arff
     from wekatune.data.splits import load
     from wekatune.resilience.corruptions import find_corruption
 
     damage, loaded = find_corruption(corruption), load(flags.one_source(file, flags.options(reading)))
     name = f"{loaded.name}-{corruption}-{level}"
     target = _unused(out if out and out.suffix and not out.is_dir() else (out or Path()) / f"{name}.arff")
-    arff.write(target, damage.apply(loaded.joined(), level, seed), name)
+    write_arff(target, damage.apply(loaded.joined(), level, seed), name)
     print(target)
 
 

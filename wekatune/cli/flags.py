@@ -31,9 +31,9 @@ columns, form, work, output, search = map(_in, ("Columns", "File form (guessed)"
 
 Paths = Annotated[
     list[Path],
-    typer.Argument(metavar="PATH...", help="Tables (ARFF, CSV, TSV, xlsx, gzip), or folders of them."),
+    typer.Argument(metavar="PATH...", help="Tables (ARFF, CSV, TSV, xlsx, Parquet, gzip), or folders of them."),
 ]
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A table: ARFF, CSV, TSV, xlsx or gzip.")]
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A table: ARFF, CSV, TSV, xlsx, Parquet or gzip.")]
 Only = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Keep to these datasets.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for results, models and the store.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="Sets the folds. Learners keep their own seeds.")]
@@ -101,10 +101,16 @@ def resources(options: Options) -> Iterator["Resources"]:
 @dataclass
 class Form:
     encoding: Annotated[str | None, form("Such as utf-8 or cp1251.", metavar="NAME")] = None
-    separator: Annotated[str | None, form("The character between cells, or the word tab.", metavar="CHAR")] = None
+    separator: Annotated[str | None, form("The character between cells, or the word tab or space.", metavar="CHAR")] = (
+        None
+    )
     decimal: Annotated[str | None, form("The decimal mark: . or ,", metavar="CHAR")] = None
     header_line: Annotated[int | None, form("The line of column names; 0 for none.", min=0, metavar="N")] = None
     sheet: Annotated[str | None, form("The sheet of a workbook.", metavar="NAME")] = None
+    missing: Annotated[
+        list[str] | None,
+        form('What stands for a missing value, in place of NA, ? and so on. "" for nothing.', metavar="A,B"),
+    ] = None
 
 
 @dataclass
@@ -115,6 +121,7 @@ class Reading(Form):
     ignore: Annotated[list[str] | None, columns("Leave these columns out.", metavar="A,B")] = None
     nominal: Annotated[list[str] | None, columns("Read these as categories.", metavar="A,B")] = None
     numeric: Annotated[list[str] | None, columns("Read these as numbers.", metavar="A,B")] = None
+    text: Annotated[list[str] | None, columns("Make the words in these into features.", metavar="A,B")] = None
 
 
 @dataclass

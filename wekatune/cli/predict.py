@@ -1,13 +1,20 @@
 import sys
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wekatune.cli import flags
 from wekatune.cli.printing import Format, show
-from wekatune.core.errors import InputError
+from wekatune.core.errors import InputError, counted
+from wekatune.core.notices import log, no_effect
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Chunk = tuple[list[str], list[tuple[object, ...]]]
 
 
 def predict(
@@ -18,33 +25,63 @@ def predict(
     probabilities: Annotated[bool, typer.Option("--probabilities", help="Add each class's probability.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write CSV here, once it is complete.")] = None,
     style: Annotated[Format, flags.output("How to print. Only csv streams.", "--format")] = Format.csv,
+    formula_guard: Annotated[
+        bool, flags.output("Put an apostrophe before text that a spreadsheet would compute. Turn off for programs.")
+    ] = True,
     memory: flags.Memory = None,
 ) -> None:
     """Label new rows, in their order. Columns that the model does not use are passed through."""
-    from wekatune.core.files import replacing
-    from wekatune.data.csv_output import csv_lines
+    from wekatune.backends.weka import jvm
     from wekatune.data.table import Dialect
-    from wekatune.model.prediction import predict_file
+    from wekatune.model.prediction import predict_rows
     from wekatune.model.saved import Model
 
     if out and (out.is_dir() or out.resolve() in (model.resolve(), file.resolve()) or style is not Format.csv):
         raise InputError(f"--out {out}: name a new CSV file, which is neither a folder nor one of the inputs.")
     dialect = flags.options(form, memory=memory).part(Dialect)
-    chunks = predict_file(Model.read(model), file, dialect, probabilities=probabilities)
-    if style is not Format.csv:
-        _show_whole(
-            [dict(zip(chunk, row, strict=True)) for chunk in chunks for row in zip(*chunk.values(), strict=True)],
-            style,
-        )
+    jvm.keep_garbage_small()
+    chunks = map(_as_lists, predict_rows(Model.read(model), file, dialect, probabilities=probabilities))
+    if style is Format.csv:
+        _write_csv(chunks, out, formula_guard)
         return
+    if not formula_guard:
+        no_effect("--no-formula-guard", "only CSV is guarded")
+    _show_whole([dict(zip(header, row, strict=True)) for header, rows in chunks for row in rows], style)
+
+
+def _as_lists(frame: "pd.DataFrame") -> Chunk:
+    columns = (cells.to_numpy(dtype=object, na_value=None).tolist() for _, cells in frame.items())
+    plain = ([cell if isinstance(cell, str | int | float | None) else str(cell) for cell in each] for each in columns)
+    return list(frame), list(zip(*plain, strict=True))
+
+
+def _write_csv(chunks: Iterable[Chunk], out: Path | None, formula_guard: bool) -> None:
+    from wekatune.core.files import replacing
+    from wekatune.data.csv_output import as_text, csv_lines
+
+    guarded = 0
+
+    def guard(cell: str) -> str:
+        nonlocal guarded
+        safe = as_text(cell) if formula_guard else cell
+        guarded += safe != cell
+        return safe
+
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as target:
-        for position, chunk in enumerate(chunks):
-            header = [] if position else [tuple(chunk)]
-            target.write(csv_lines([*header, *zip(*chunk.values(), strict=True)]).encode())
+        for position, (header, rows) in enumerate(chunks):
+            target.write(csv_lines(rows if position else [header, *rows], guard).encode())
+    if guarded:
+        log.info(
+            "An apostrophe keeps %s from being a formula in a spreadsheet. --no-formula-guard leaves it out.",
+            counted(guarded, "cell"),
+        )
 
 
 def _show_whole(records: list[dict[str, object]], style: Format) -> None:
     from wekatune.report.render.blocks import Table, number
 
-    rows = [[number(cell) if isinstance(cell, float) else str(cell) for cell in record.values()] for record in records]
+    rows = [
+        [number(cell) if isinstance(cell, float) else "" if cell is None else str(cell) for cell in record.values()]
+        for record in records
+    ]
     show(style, records, lambda: [Table("predictions", "Predictions", list(records[0]), rows)])

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -11,14 +13,35 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+_MOST_CELLS_WRITTEN_OUT = 100_000_000
+
+
+def as_sparse(values: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    return csr_array(values, dtype=np.float64)
+
+
+def stacked(parts: Sequence[Any]) -> Any:
+    """Arrays or sparse matrices, one below the other."""
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts)
+    from scipy.sparse import vstack
+
+    return vstack([as_sparse(part) for part in parts], format="csr")
+
+
+def column_of(values: Any, at: int) -> Floats:
+    return np.asarray(values[:, at] if isinstance(values, np.ndarray) else values[:, [at]].toarray().ravel())
 
 
 @dataclass(frozen=True)
 class Attribute:
     name: str
     labels: tuple[str, ...] | None = None
-    """None for a numeric attribute."""
+    """None for a numeric or a text attribute."""
     weight: float = 1.0
+    is_text: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,25 +49,54 @@ class Dataset:
     """A nominal value is the index of its label, and a missing value is NaN."""
 
     attributes: tuple[Attribute, ...]
-    values: Floats
+    values: Any
+    """An array of floats, or a SciPy CSR matrix. A text stands as 0."""
     weights: Floats
     class_index: int
-    sparse: bool = False
+    texts: NDArray[np.object_] | None = None
+    """A column for each text attribute."""
     groups: Ints | None = None
     """Rows with one number belong together, and are never cut apart. Weka sees neither this nor `times`."""
     times: Floats | None = None
     """When each row happened, if models must be tested on later rows than they were fitted on."""
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.weights)
+
+    @property
+    def sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    @property
+    def dense(self) -> Floats:
+        """The values as an array, which for sparse data may be far larger than they are."""
+        return np.asarray(self.values.toarray() if self.sparse else self.values)
+
+    def with_values(self, values: Floats) -> Self:
+        """Sparse data stays sparse."""
+        return replace(self, values=as_sparse(values) if self.sparse else values)
+
+    def column(self, at: int) -> Floats:
+        return column_of(self.values, at)
+
+    def cells_by_row(self) -> Iterator[tuple[Ints, Floats]]:
+        """Positions and values: of every cell, or in sparse data of the filled ones."""
+        if not self.sparse:
+            return zip(repeat(np.arange(len(self.attributes))), self.values)
+        spans = map(slice, self.values.indptr, self.values.indptr[1:])
+        return ((self.values.indices[span], self.values.data[span]) for span in spans)
+
+    @property
+    def text_columns(self) -> list[int]:
+        return [] if self.texts is None else [at for at, each in enumerate(self.attributes) if each.is_text]
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.attributes[self.class_index].labels or ()
 
-    @property
+    @cached_property
     def classes(self) -> Floats:
-        return self.values[:, self.class_index]
+        return self.column(self.class_index)
 
     @property
     def features(self) -> list[int]:
@@ -55,6 +107,11 @@ class Dataset:
     def inputs(self) -> int:
         """The features as numeric learners see them: a nominal one counts once a label."""
         return sum(len(self.attributes[column].labels or ()) or 1 for column in self.features)
+
+    @property
+    def missing_cells(self) -> int:
+        """Among the features."""
+        return int(np.isnan(self.values.data if self.sparse else self.values).sum() - np.isnan(self.classes).sum())
 
     @property
     def weighted(self) -> bool:
@@ -72,10 +129,22 @@ class Dataset:
         """A checksum of all that Weka can see. The file's name and form play no part."""
         declared = [[a.name, a.labels] if a.weight == 1 else [a.name, a.labels, a.weight] for a in self.attributes]
         checksum = hashlib.sha256(json.dumps([declared, self.class_index, self.sparse]).encode())
-        for numbers in (self.values, self.weights):
+        for numbers in chain(self._blocks(), [self.weights]):
             # NaN has many bit patterns.
             checksum.update(np.ascontiguousarray(np.where(np.isnan(numbers), np.nan, numbers), "<f8").data)
+        if self.texts is not None:
+            checksum.update(json.dumps([self.text_columns, self.texts.tolist()]).encode())
         return checksum.hexdigest()
+
+    def _blocks(self) -> Iterator[Floats]:
+        """Sparse values count as if written out, as the keys in stores have it, unless that would take too long."""
+        if self.sparse and len(self) * len(self.attributes) > _MOST_CELLS_WRITTEN_OUT:
+            yield from (self.values.indptr, self.values.indices, self.values.data)
+            return
+        step = max(2**20 // len(self.attributes), 1)
+        for start in range(0, len(self), step):
+            block = self.values[start : start + step]
+            yield block.toarray() if self.sparse else block
 
     @property
     def is_structured(self) -> bool:
@@ -87,12 +156,12 @@ class Dataset:
 
     def followed_by(self, other: "Dataset") -> Self:
         theirs = other._by_row()
-        joined: dict[str, Any] = {name: np.concatenate([own, theirs[name]]) for name, own in self._by_row().items()}
+        joined: dict[str, Any] = {name: stacked([own, theirs[name]]) for name, own in self._by_row().items()}
         return replace(self, **joined)
 
     def _by_row(self) -> dict[str, Any]:
-        columns = {"values": self.values, "weights": self.weights, "groups": self.groups, "times": self.times}
-        return {name: column for name, column in columns.items() if column is not None}
+        names = "values", "weights", "texts", "groups", "times"
+        return {name: column for name in names if (column := getattr(self, name)) is not None}
 
 
 @dataclass(frozen=True, eq=False)

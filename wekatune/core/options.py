@@ -37,11 +37,13 @@ class Options:
     decimal: str | None = None
     header_line: int | None = None
     sheet: str | None = None
+    missing: Sequence[str] | None = None
     # Its columns
     class_name: str | None = None
     ignore: Sequence[str] = ()
     nominal: Sequence[str] = ()
     numeric: Sequence[str] = ()
+    text: Sequence[str] = ()
     group: str | None = None
     time: str | None = None
     # What to fit
@@ -81,8 +83,10 @@ class Options:
         for name, least in _LEAST.items():
             setattr(self, name, _whole_number(name, getattr(self, name), least))
         self.time_limit, self.task_cap = _seconds("time_limit", self.time_limit), _seconds("task_cap", self.task_cap)
-        self.only = [name.strip() for entry in _listed(self.only) for name in entry.split(",") if name.strip()]
-        self.ignore, self.nominal, self.numeric = map(_listed, (self.ignore, self.nominal, self.numeric))
+        self.only = _items(self.only)
+        self.missing = None if self.missing is None else _items(self.missing)
+        for name in ("ignore", "nominal", "numeric", "text"):  # a comma may be part of a column's name
+            setattr(self, name, _listed(getattr(self, name)))
         self.out = Path(self.out) if self.out else None
         if self.engine not in (None, *get_args(Engine)):
             raise InputError(f"There is no engine {self.engine}. {near_match(str(self.engine), get_args(Engine))}")
@@ -114,6 +118,10 @@ def _flag(name: str) -> str:
 
 def _listed(names: Any) -> list[str]:
     return [str(name) for name in ([names] if isinstance(names, str | PathLike | int) else names)]
+
+
+def _items(given: Any) -> tuple[str, ...]:
+    return tuple(item.strip() for entry in _listed(given) for item in entry.split(",") if item.strip())
 
 
 def _whole_number(name: str, value: Any, least: int) -> int | None:

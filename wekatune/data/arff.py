@@ -1,23 +1,26 @@
-"""Reads ARFF in chunks through Weka's reader, and writes it without losing a digit."""
+"""Reads ARFF in chunks through Weka's reader."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wekatune.backends.weka import arff
-from wekatune.core.dataset import Dataset
+from wekatune.core.dataset import column_of, stacked
 from wekatune.core.errors import InputError, RefusedError, counted
-from wekatune.core.files import replacing
-from wekatune.data.table import CELLS_A_CHUNK, MAX_COLUMNS, Column, Table, check_names, number_text
+from wekatune.data.sparse import SparseTable
+from wekatune.data.table import MAX_COLUMNS, Dialect, Table, check_names
 
 _TOKEN = re.compile(r"""'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^\s,{}]+)""")
-_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+_CHARACTERS_A_CHUNK = 1_000_000
 
 
-def read_chunks(path: Path, lines: Iterator[str]) -> Iterator[Table]:
+def read_chunks(path: Path, lines: Iterator[str], dialect: Dialect) -> Iterator[Table]:
     lines = (line.rstrip("\r\n") + "\n" for line in lines)
     header = _read_header(path, lines)
     try:
@@ -26,10 +29,10 @@ def read_chunks(path: Path, lines: Iterator[str]) -> Iterator[Table]:
         line, _, cause = _located(error)
         raise InputError(f"{path}{f', line {line}' if line else ''}: {cause}. Correct the header.") from error
     skipped = 0
-    while rows := list(islice(lines, max(CELLS_A_CHUNK // len(attributes), 100))):
-        text = "".join(header + rows)
+    while rows := _next_rows(lines):
+        sparse = any(row.lstrip().startswith("{") for row in rows)
         try:
-            declared, values, weights = arff.parse(text)
+            declared, values, weights = arff.parse("".join(header + rows), sparse=sparse)
         except RefusedError as error:
             line, token, cause = _located(error)
             row = min(max(line - len(header), 1), len(rows))
@@ -38,10 +41,44 @@ def read_chunks(path: Path, lines: Iterator[str]) -> Iterator[Table]:
         if not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError(f"{path}: a row's weight is negative or no number. Use weights of 0 or more.")
         skipped += len(rows)
-        columns = [
-            Column(a.name, cells, a.kind, a.labels, weight=a.weight) for a, cells in zip(declared, values, strict=True)
-        ]
-        yield Table(str(path), columns, weights, sparse=any(row.lstrip()[:1] == "{" for row in rows))
+        yield _table(str(path), declared, values, weights, dialect)
+
+
+def _next_rows(lines: Iterator[str]) -> list[str]:
+    rows, size = [], 0
+    while size < _CHARACTERS_A_CHUNK and (row := next(lines, None)):
+        rows.append(row)
+        size += len(row)
+    return rows
+
+
+def _table(source: str, declared: list[arff.Declared], values: Any, weights: Any, dialect: Dialect) -> Table:
+    texts = {
+        each.name: np.array([*each.labels, None])[np.nan_to_num(column_of(values, at), nan=-1).astype(int)]
+        for at, each in enumerate(declared)
+        if each.kind == "string"
+    }
+    by_name = {each.name: each for each in declared}
+    if isinstance(values, np.ndarray):
+        return Table(
+            source, pd.DataFrame(values, columns=list(by_name)).assign(**texts), dialect, True, by_name, weights
+        )
+    return SparseTable(
+        source, pd.DataFrame(texts, range(len(weights))), dialect, True, by_name, weights, values, declared
+    )
+
+
+def joined(chunks: Sequence[Table]) -> Table:
+    weights = np.concatenate([chunk.weights for chunk in chunks if chunk.weights is not None])
+    if not (sparse := next((chunk for chunk in chunks if isinstance(chunk, SparseTable)), None)):
+        return replace(chunks[0], frame=pd.concat([chunk.frame for chunk in chunks]), weights=weights)
+    texts = list(sparse.frame)  # a sparse file may have dense stretches
+    parts = [
+        c.matrix if isinstance(c, SparseTable) else c.frame.assign(**dict.fromkeys(texts, 0)).to_numpy() for c in chunks
+    ]
+    return replace(
+        sparse, frame=pd.concat([chunk.frame[texts] for chunk in chunks]), weights=weights, matrix=stacked(parts)
+    )
 
 
 def _read_header(path: Path, lines: Iterator[str]) -> list[str]:
@@ -85,34 +122,3 @@ def _explain(cause: str, token: str, row: str, attributes: list[arff.Declared]) 
     if "end of" in cause and not row.lstrip().startswith("{"):
         return f"{counted(len(cells), 'value')}, and the header declares {len(attributes)}. Mend or remove the row."
     return f"{cause}{f' ({token})' if token else ''}. Mend or remove the row."
-
-
-def write(path: Path, dataset: Dataset, relation: str) -> None:
-    with replacing(path) as file:
-        file.writelines(line.encode() for line in as_lines(dataset, relation))
-
-
-def as_lines(dataset: Dataset, relation: str) -> Iterator[str]:
-    """Weka's writer rounds to six decimals and liac-arff's drops row weights, so neither will do."""
-    labels = [each.labels and [_quoted(label) for label in each.labels] for each in dataset.attributes]
-    header = [f"@relation {_quoted(relation)}", ""]
-    for attribute, names in zip(dataset.attributes, labels, strict=True):
-        kind = "numeric" if names is None else "{" + ",".join(names) + "}"
-        weighing = "" if attribute.weight == 1 else f" {{{number_text(attribute.weight)}}}"
-        header.append(f"@attribute {_quoted(attribute.name)} {kind}{weighing}")
-    yield "\n".join([*header, "", "@data", ""])
-    for row, weight in zip(dataset.values, dataset.weights, strict=True):
-        values = row.tolist()
-        cells = [
-            "?" if value != value else names[int(value)] if names else number_text(value).replace("inf", "Infinity")
-            for value, names in zip(values, labels, strict=True)
-        ]
-        if dataset.sparse:
-            line = "{" + ",".join(f"{at} {cell}" for at, cell in enumerate(cells) if values[at] != 0) + "}"
-        else:
-            line = ",".join(cells)
-        yield line + ("\n" if weight == 1 else f",{{{number_text(weight)}}}\n")
-
-
-def _quoted(text: str) -> str:
-    return text if re.fullmatch(r"[\w.+-]+", text, re.ASCII) else f"'{text.translate(_ESCAPES)}'"

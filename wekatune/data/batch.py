@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TypeVar
 
 from wekatune.core.errors import InputError, LostTaskError, OutOfHeapError, RefusedError
@@ -20,14 +21,14 @@ class Failure:
 
 
 async def for_each(
-    sources: Sequence[Source], work: Callable[[Split], Awaitable[Result]]
+    sources: Sequence[Source], work: Callable[[Split], Awaitable[Result]], *, keep_text: bool = False
 ) -> tuple[list[Result], list[Failure]]:
     """The results in the order of the sources, and the failures."""
     failures: dict[str, Failure] = {}
 
     def note(source: Source, error: Exception) -> None:
-        place = getattr(source.train, "source", source.train)
-        named = any(str(error).startswith(str(part)) for part in (place, source.test))
+        place, test = (part if isinstance(part, Path) else "the DataFrame" for part in (source.train, source.test))
+        named = str(error).startswith((str(place), str(test)))
         cause = str(error) if named else f"{place}: {error}"
         failures[source.name] = Failure(source.name, cause, isinstance(error, InputError))
 
@@ -41,7 +42,7 @@ async def for_each(
     loaded = []
     for source in sources:
         try:
-            loaded.append((source, load(source)))
+            loaded.append((source, load(replace(source, roles=replace(source.roles, keep_text=keep_text)))))
         except _ONE_DATASET as error:
             note(source, error)
         await asyncio.sleep(0)  # lets Ctrl-C in

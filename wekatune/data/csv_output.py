@@ -3,20 +3,24 @@
 import csv
 import io
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from wekatune.data.cells import to_number
+from wekatune.data.numbers import to_number
 
 
 def as_text(cell: str) -> str:
     """Prefix an apostrophe where a spreadsheet would compute. Numbers and a lone sign are safe."""
-    if len(cell) > 1 and cell.lstrip()[:1] in ("=", "+", "-", "@") and math.isnan(to_number(cell)):
+    if (
+        len(cell) > 1
+        and cell.lstrip()[:1] in ("=", "+", "-", "@")
+        and all(math.isnan(to_number(cell, mark)) for mark in ".,")
+    ):
         return f"'{cell}"
     return cell
 
 
-def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+def csv_lines(rows: Iterable[Iterable[object]], guard: Callable[[str], str] = as_text) -> str:
     buffer = io.StringIO()
-    safe = ([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    safe = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(buffer, lineterminator="\n").writerows(safe)
     return buffer.getvalue()

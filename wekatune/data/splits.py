@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from wekatune.backends.weka.sampling import shuffled
 from wekatune.core.dataset import Dataset, Floats, Rows
@@ -20,15 +19,16 @@ from wekatune.data.inference import Roles, infer_schema
 from wekatune.data.reading import SUFFIXES, read_table
 from wekatune.data.schema import Schema
 from wekatune.data.structure import warn_of_repeated_identifiers, with_structure
-from wekatune.data.table import Dialect, Table, from_frame
+from wekatune.data.table import Dialect, is_frame
 from wekatune.resampling import HeldOutThird
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     name: str
-    train: Path | Table
-    test: Path | Table | None = None
+    train: Any
+    """A path or a frame, like `test`."""
+    test: Any = None
     roles: Roles = field(default_factory=Roles)
     dialect: Dialect = field(default_factory=Dialect)
 
@@ -61,25 +61,28 @@ class Split:
 
 
 def load(source: Source) -> Split:
-    def table(part: Path | Table, usual_decimal: str | None = None) -> Table:
-        return (
-            read_table(part, replace(source.dialect, usual_decimal=usual_decimal)) if isinstance(part, Path) else part
-        )
-
-    training = table(source.train)
+    training = read_table(source.train, source.dialect)
     schema = infer_schema(training, source.roles)
     train = with_structure(schema.encode(training), training, source.roles)
     if source.roles.group is None:
         warn_of_repeated_identifiers(training, schema)
     if unlabelled := int(np.isnan(train.classes).sum()):
         log.info("%s: %s without a class will not be used.", training.source, counted(unlabelled, "row"))
-    as_declared = [(c.declared, c.labels) for c in training.columns] == [(f.kind, f.labels) for f in schema.fields]
-    plain = as_declared and all(each.kind != "date" for each in schema.fields)
-    arff = source.train if plain and isinstance(source.train, Path) and source.train.suffix == ".arff" else None
+    declared = [
+        (each.kind.replace("string", "text"), each.labels * (each.kind == "nominal"))
+        for each in training.declared.values()
+    ]
+    as_declared = declared == [(each.kind, each.labels) for each in schema.fields if each.kind != "date"]
+    arff = source.train if as_declared and source.train.suffix == ".arff" else None
     if source.test is None:
         return Split(source.name, schema, train, None, np.empty(0), train.labels, arff)
-    testing = table(source.test, schema.decimal)
+    testing = read_table(source.test, source.dialect, schema)
     actual, labels = schema.actual_classes(testing)
+    if len(labels) > len(train.labels) and not (actual < len(train.labels)).any():
+        raise InputError(
+            f"{testing.source}: none of its classes ({', '.join(labels[len(train.labels) :][:5])}) is one of "
+            f"training's ({', '.join(train.labels[:5])}). Spell them alike in both files."
+        )
     if unseen := int((actual >= len(train.labels)).sum()):
         log.warning(
             "%s: %s of a class unseen in training (%s), counted as errors.",
@@ -101,21 +104,18 @@ def split_by_recipe(dataset: Dataset, shuffle_seed: int | None) -> tuple[Dataset
 
 def sources_for(data: Any, options: Options) -> list[Source]:
     """The datasets in a DataFrame, a file, a folder, or a list of files and folders, to be read as the options say."""
-    test = options.test
-    if test is not None:
-        test = from_frame(test, "the test DataFrame") if isinstance(test, pd.DataFrame) else Path(test)
-    if isinstance(data, pd.DataFrame):
-        sources = [Source("data", from_frame(data), test)]
-        about_files = ["only"] if isinstance(test, Path) else ["only", "encoding", "separator", "header_line", "sheet"]
-        for name in (name for name in about_files if getattr(options, name)):
-            no_effect(name, "the data is a DataFrame")
+    test = options.test if options.test is None or is_frame(options.test) else Path(options.test)
+    if is_frame(data):
+        sources = [Source("data", data, test)]
+        if options.only:
+            no_effect("--only", "the data is a DataFrame")
     else:
         paths = [data] if isinstance(data, str | PathLike) else data
         sources = find_sources([Path(path) for path in paths], options.only, test)
     return [replace(source, roles=options.part(Roles), dialect=options.part(Dialect)) for source in sources]
 
 
-def find_sources(paths: Sequence[Path], only: Sequence[str] = (), test: Path | Table | None = None) -> list[Source]:
+def find_sources(paths: Sequence[Path], only: Sequence[str] = (), test: Any = None) -> list[Source]:
     """The datasets in these folders and files. NAME_train is paired with a NAME_test beside it."""
     files = {file.resolve(): file for path in paths for file in _data_files(path)}.values()
     sources = [Source(stem(file).removesuffix("_train") or "train", file, _test_part(file)) for file in files]
@@ -126,13 +126,13 @@ def find_sources(paths: Sequence[Path], only: Sequence[str] = (), test: Path | T
         if name not in names:
             raise InputError(f"--only names no dataset here: {name}. {near_match(name, names)}")
     sources = [source for source in sources if not only or source.name in only]
-    if test and len(sources) != 1:
+    if test is not None and len(sources) != 1:
         raise InputError(f"--test goes with one training file, and there are {len(sources)}. Name just one.")
-    return [replace(sources[0], test=test)] if test else sources
+    return sources if test is None else [replace(sources[0], test=test)]
 
 
 def stem(path: Path) -> str:
-    name = re.sub(r"(\.\w{1,4})?(\.gz)?$", "", path.name, flags=re.IGNORECASE) or path.name
+    name = re.sub(r"(\.\w{1,4}|\.parquet)?(\.gz)?$", "", path.name, flags=re.IGNORECASE) or path.name
     return name.encode(errors="replace").decode()
 
 
@@ -150,7 +150,7 @@ def _data_files(path: Path) -> list[Path]:
     if not files:
         inner = [str(entry) for entry in entries if entry.is_dir() and not entry.name.startswith(".")]
         remedy = f"Try a folder inside it, such as {inner[0]}." if inner else "`wekatune data fetch` gets the study's."
-        raise InputError(f"{path}: no ARFF, CSV, TSV or xlsx files in this folder. {remedy}")
+        raise InputError(f"{path}: no ARFF, CSV, TSV or xlsx files, nor Parquet, in this folder. {remedy}")
     return files
 
 

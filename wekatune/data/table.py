@@ -1,23 +1,22 @@
-"""What every reader produces: named columns, before anything is decided about learning from them."""
+"""What every reader produces: a frame, with what is known of its file. Nothing is yet decided about learning."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from wekatune.backends.weka.arff import Kind
+from wekatune.backends.weka.arff import Declared, Kind
 from wekatune.core.dataset import Floats, Ints
 from wekatune.core.errors import InputError, near_match
 
 MAX_COLUMNS = 50_000
-CELLS_A_CHUNK = 200_000
-TEXT = np.dtypes.StringDType()
 
 
 @dataclass(frozen=True)
@@ -30,69 +29,130 @@ class Dialect:
     header_line: int | None = None
     """The line that names the columns, or 0 if none does."""
     sheet: str | None = None
-    usual_decimal: str | None = None
-    """The training table's mark, for a file that shows no sign of its own."""
+    missing: tuple[str, ...] | None = None
+    """The spellings of a missing value."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Column:
     name: str
-    cells: NDArray[Any]
-    """Text if nothing is declared. Otherwise numbers, which for nominals and strings point into `labels`."""
-    declared: Kind | None = None
-    labels: tuple[str, ...] = ()
-    decimal: str = "."
-    weight: float = 1.0
+    cells: pd.Series
+    """As they were given."""
+    declared: Declared | None = None
+    """What an ARFF file or an array says of it, which stands as it is. Then `cells` are Weka's numbers."""
+    comma: bool = False
+    """Whether true numbers among text are to be spelled with a decimal comma."""
+
+    @cached_property
+    def kind(self) -> Kind | Literal["cells"]:
+        """`cells` is text that may hold anything."""
+        kind = self.cells.dtype
+        if self.declared:
+            return self.declared.kind
+        if isinstance(kind, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(kind):
+            return "nominal"
+        return "date" if kind.kind == "M" else "numeric" if kind.kind in "iuf" else "cells"
+
+    @cached_property
+    def values(self) -> Floats:
+        """For numbers and dates."""
+        if self.kind == "date" and not self.declared:
+            return milliseconds(pd.to_datetime(self.cells, utc=True))
+        return np.asarray(self.cells.to_numpy(dtype=np.float64, na_value=np.nan))
+
+    @cached_property
+    def texts(self) -> Any:
+        """An Arrow array of each row's text, trimmed. A gap is empty."""
+        if self.cells.dtype != object and pd.api.types.is_string_dtype(self.cells.dtype):
+            return pc.utf8_trim_whitespace(pa.array(self.cells).fill_null(""))
+        codes, texts = self.distinct
+        return pa.array([*texts, ""], pa.large_string()).take(np.where(codes < 0, len(texts), codes))
 
     @cached_property
     def distinct(self) -> tuple[Ints, list[str]]:
-        """The column's different texts, and each row's position among them (-1 for a declared gap)."""
-        if self.declared in ("nominal", "string"):
-            return np.nan_to_num(self.cells, nan=-1).astype(np.int64), list(self.labels)
-        codes, values = pd.factorize(self.cells if self.declared else self.cells.astype(object))
-        if self.declared == "date":
-            return codes, [moment.isoformat() for moment in pd.to_datetime(values, unit="ms")]
-        return codes, [number_text(value) if self.declared else tidy(value) for value in values]
+        """Each row's position among the column's different texts (-1 for a true gap), and those texts."""
+        if self.kind == "nominal" and self.declared:
+            return np.nan_to_num(self.values, nan=-1).astype(np.int64), list(self.declared.labels)
+        if self.kind == "nominal":
+            labelled = pd.Categorical(self.cells, None if self.cells.dtype == "category" else [False, True])
+            return labelled.codes.astype(np.int64), [_spelled(label) for label in labelled.categories]
+        if self.kind == "date":
+            codes, moments = pd.factorize(self.values)
+            return codes, [str(np.datetime64(int(each), "ms")).removesuffix(".000") for each in moments]
+        cells = self.cells.map(self._cell_text, na_action="ignore") if self.cells.dtype == object else self.cells
+        codes, found = pd.factorize(cells)
+        return codes, [tidy(_spelled(each)) for each in found.tolist()]
 
-    def texts(self) -> list[str]:
-        codes, texts = self.distinct
-        return list(np.array([*texts, ""], dtype=object)[codes])
+    def _cell_text(self, cell: object) -> str:
+        text = _spelled(cell)
+        if isinstance(cell, float):  # a true number must not pass for thousands, so three decimals get a fourth
+            return (text + "0" * (text[-4:-3] == ".")).replace(".", "," if self.comma else ".")
+        return text
+
+    def take(self, rows: Any) -> "Column":
+        return Column(self.name, self.cells.iloc[rows], self.declared, self.comma)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Table:
     source: str
-    columns: list[Column]
-    weights: Floats
-    lines: Ints | None = None
-    """Where each row stands in its file."""
-    sparse: bool = False
+    frame: pd.DataFrame
+    """An index named `line` says where each row stands in its file."""
+    dialect: Dialect = field(default_factory=Dialect)
+    typed: bool = True
+    """Whether its form has true gaps and numbers, as a DataFrame has and a CSV file has not."""
+    declared: Mapping[str, Declared] = field(default_factory=dict)
+    weights: Floats | None = None
+
+    def __post_init__(self) -> None:
+        check_names([str(name) for name in self.frame.columns], self.source)
 
     def __len__(self) -> int:
-        return len(self.weights)
+        return len(self.frame)
 
     @cached_property
-    def by_name(self) -> dict[str, Column]:
-        return {column.name: column for column in self.columns}
+    def columns(self) -> list[Column]:
+        comma = self.dialect.decimal == ","
+        return [Column(str(name), cells, self.declared.get(name), comma) for name, cells in self.frame.items()]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        """Also under its loose name, where no other column has that."""
+        loose = Counter(loosely(column.name) for column in self.columns)
+        unique = {loosely(column.name): column for column in self.columns if loose[loosely(column.name)] == 1}
+        return unique | {column.name: column for column in self.columns}
 
     def find(self, name: str) -> Column | None:
         """The column of that name, or the only one that differs from it just in case or spacing."""
-        if name in self.by_name:
-            return self.by_name[name]
-        alike = [column for column in self.columns if tidy(column.name).lower() == tidy(name).lower()]
-        return alike[0] if len(alike) == 1 else None
+        return self._by_name.get(name) or self._by_name.get(loosely(name))
 
     def require(self, name: str, flag: str) -> Column:
         if (column := self.find(name)) is None:
-            raise InputError(f"{self.source}: {flag} names no column: {name}. {near_match(name, self.by_name)}")
+            known = (column.name for column in self.columns)
+            raise InputError(f"{self.source}: {flag} names no column: {name}. {near_match(name, known)}")
         return column
 
     def place(self, row: int) -> str:
-        return f"{self.source}, {f'row {row + 1}' if self.lines is None else f'line {self.lines[row]}'}"
+        return (
+            f"{self.source}, {f'line {self.frame.index[row]}' if self.frame.index.name == 'line' else f'row {row + 1}'}"
+        )
+
+
+def is_frame(data: object) -> bool:
+    """A pandas or polars DataFrame, or an Arrow table."""
+    return isinstance(data, pd.DataFrame) or hasattr(data, "__arrow_c_stream__")
+
+
+def as_pandas(data: Any) -> pd.DataFrame:
+    return data if isinstance(data, pd.DataFrame) else pa.table(data).to_pandas(integer_object_nulls=True)
 
 
 def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
+
+
+def loosely(name: str) -> str:
+    return tidy(name).lower()
 
 
 def number_text(number: float) -> str:
@@ -100,58 +160,25 @@ def number_text(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
+def _spelled(cell: object) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return number_text(cell) if isinstance(cell, float) else str(cell)
+
+
 def check_names(names: Sequence[str], place: str) -> None:
-    if len(names) > MAX_COLUMNS:
-        raise InputError(f"{place}: {len(names):,} columns, and the limit is {MAX_COLUMNS:,}. Remove some.")
+    check_width(len(names), place)
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f"{place}: {count} columns are named {name}. Give each its own name.")
 
 
-def concatenate(chunks: Sequence[Table]) -> Table:
-    if len(chunks) == 1:
-        return chunks[0]
-    lines = [chunk.lines for chunk in chunks if chunk.lines is not None]
-    return Table(
-        chunks[0].source,
-        [_joined(parts) for parts in zip(*(chunk.columns for chunk in chunks), strict=True)],
-        np.concatenate([chunk.weights for chunk in chunks]),
-        np.concatenate(lines) if lines else None,
-        any(chunk.sparse for chunk in chunks),
-    )
-
-
-def _joined(parts: Sequence[Column]) -> Column:
-    if parts[0].declared != "string":
-        return replace(parts[0], cells=np.concatenate([part.cells for part in parts]))
-    offsets = np.cumsum([0, *(len(part.labels) for part in parts[:-1])])  # each chunk has its own texts
-    cells = np.concatenate([part.cells + offset for part, offset in zip(parts, offsets, strict=True)])
-    return replace(parts[0], cells=cells, labels=tuple(text for part in parts for text in part.labels))
-
-
-def from_frame(frame: pd.DataFrame, source: str = "the DataFrame") -> Table:
-    """A frame's types count as declarations. Its text columns are read like a CSV file's."""
-    names = [str(name) for name in frame.columns]
-    check_names(names, source)
-    columns = [_from_series(name, frame.iloc[:, position]) for position, name in enumerate(names)]
-    return Table(source, columns, np.ones(len(frame)))
-
-
-def _from_series(name: str, series: pd.Series) -> Column:
-    if pd.api.types.is_bool_dtype(series):
-        series = series.astype(pd.CategoricalDtype([False, True]))
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        codes = series.cat.codes.to_numpy(dtype=np.float64)
-        return Column(name, np.where(codes < 0, np.nan, codes), "nominal", tuple(map(str, series.cat.categories)))
-    if pd.api.types.is_datetime64_any_dtype(series):
-        return Column(name, milliseconds(pd.to_datetime(series, utc=True)), "date")
-    if pd.api.types.is_numeric_dtype(series):
-        return Column(name, series.to_numpy(dtype=np.float64, na_value=np.nan), "numeric")
-    texts = ["" if absent else str(cell).strip() for cell, absent in zip(series, series.isna(), strict=True)]
-    return Column(name, np.array(texts, dtype=TEXT))
+def check_width(columns: int, place: object) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{place}: {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Remove some.")
 
 
 def milliseconds(moments: pd.Series) -> Floats:
     """Time since 1970, in the unit that Weka keeps its dates in."""
-    since = moments.dt.as_unit("ms") - pd.Timestamp(0, tz="UTC").as_unit("ms")
-    return np.asarray(since / pd.Timedelta(1, "ms").as_unit("ms"), dtype=np.float64)
+    exact = moments.dt.tz_convert(None).to_numpy().astype("datetime64[ms]")
+    return np.where(np.isnat(exact), np.nan, exact.astype(np.float64))

@@ -1,6 +1,5 @@
 """Opens a text file whatever its encoding, and whether or not it is gzipped."""
 
-import codecs
 import gzip
 import io
 import zlib
@@ -9,18 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+import charset_normalizer
+
 from wekatune.core.errors import InputError
+from wekatune.core.notices import log
 
 MAX_BYTES = 4 * 2**30
 MAX_LINE_BYTES = 16 * 2**20
 _BLOCK = 2**20
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+_UTF = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_CODE_PAGES = ["cp1252", "cp1251", "gb18030", "cp932"]  # offered more, the library misreads Western files
 
 
 def check_size(path: Path, size: int, what: str) -> None:
@@ -40,62 +37,59 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path}: cannot read it ({error.strerror}). Check the path and its permissions.") from error
 
 
-def lines(path: Path, encoding: str | None) -> Iterator[str]:
+def encoding_of(path: Path, given: str | None = None, earlier: str | None = None) -> str:
+    """Also enforces the limits. `earlier` is the training file's, which a short file is too short to overrule."""
+    sample = _sample(path)
+    if given:
+        return given
+    pages = [earlier] if earlier and not earlier.lower().startswith("utf") else _CODE_PAGES
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=_UTF + pages, threshold=1)
+    if not matches:
+        raise InputError(f"{path}: this is not text. Save it as CSV, ARFF or xlsx, or pass --encoding.")
+    match = min(matches, key=_implausibility)
+    if not sample or "utf_8" in match.could_be_from_charset:
+        return "utf_8"
+    if match.encoding not in _UTF:
+        log.info("%s: read as %s. If its letters look wrong, pass --encoding.", path, match.encoding)
+    return match.encoding
+
+
+def _implausibility(match: charset_normalizer.CharsetMatch) -> tuple[float, ...]:
+    """The library orders its matches by how much they read like prose, which a table does not."""
+    valid_utf_8 = "utf_8" in match.could_be_from_charset and b"\0" not in match.raw
+    return not valid_utf_8, round(match.chaos, 2), match.encoding != "cp1252", -match.multi_byte_usage
+
+
+def _sample(path: Path) -> bytes:
+    """The first block that is more than ASCII, from one pass that holds nothing else."""
+    sample, size, unbroken = b"", 0, 0
+    with open_bytes(path) as file:
+        while block := file.read(_BLOCK):
+            check_size(path, size := size + len(block), "its unpacked size")
+            unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
+            if unbroken > MAX_LINE_BYTES:
+                raise InputError(f"{path}: a line is over {MAX_LINE_BYTES >> 20} MB long. Is this a table?")
+            if not sample and (b"\0" in block or not block.isascii()):  # read on, so as to end on a whole letter
+                sample = block if b"\0" in block else block + file.readline(MAX_LINE_BYTES)
+    return sample
+
+
+def lines(path: Path, encoding: str) -> Iterator[str]:
     """The file's lines, each with the line end it has."""
-    encoding = _known(encoding) if encoding else None
-    detected = _survey(path, guess=encoding is None)
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding or detected, newline="") as text:
-        try:
+    try:
+        with open_bytes(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
             for number, line in enumerate(text, start=1):
                 if "\0" in line:
                     raise InputError(f"{path}, line {number}: this is not text. Save it as CSV, ARFF or xlsx.")
                 yield line.lstrip("\ufeff").removesuffix("\x1a")
-        except UnicodeError as error:
-            raise InputError(
-                f"{path}: cut off, or not text in {encoding or detected}. "
-                "Save it as UTF-8, or name its encoding with --encoding."
-            ) from error
+    except LookupError as error:
+        raise InputError(f"--encoding {encoding}: unknown. Try utf-8, utf-16, cp1252 or cp1251.") from error
+    except UnicodeError as error:
+        raise InputError(
+            f"{path}: cut off, or not text in {encoding}. Save it as UTF-8, or name its encoding with --encoding."
+        ) from error
 
 
 def read_text(path: Path) -> str:
     """A small file, such as a method or a cost matrix, with plain line ends."""
-    return "".join(line.rstrip("\r\n") + "\n" for line in lines(path, None))
-
-
-def _known(encoding: str) -> str:
-    try:
-        "".encode(encoding)
-    except LookupError as error:
-        raise InputError(f"--encoding {encoding}: unknown. Try utf-8, utf-16, cp1252 or cp1251.") from error
-    return encoding
-
-
-def _survey(path: Path, *, guess: bool) -> str:
-    """Enforce the limits and find the encoding, in one pass that holds nothing."""
-    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-    size = unbroken = valid = invalid = 0
-    with open_bytes(path) as file:
-        start = block = file.read(_BLOCK)
-        while block:
-            size += len(block)
-            check_size(path, size, "its unpacked size")
-            unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
-            if unbroken > MAX_LINE_BYTES:
-                raise InputError(f"{path}: a line is over {MAX_LINE_BYTES >> 20} MB long. Is this a table?")
-            if not block.isascii():
-                text = decoder.decode(block)
-                readable = text.encode(errors="ignore").decode()
-                invalid += len(text) - len(readable)
-                valid += len(readable) - len(readable.encode("ascii", "ignore"))
-            block = file.read(_BLOCK)
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[0:400:2], start[1:400:2]
-    if odd.count(0) > len(odd) / 2 > even.count(0):
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 > odd.count(0):
-        return "utf-16-be"
-    if guess and valid > invalid > 0:
-        raise InputError(f"{path}: UTF-8 mixed with another encoding. Save it anew, or pass --encoding.")
-    return "cp1252" if invalid else "utf-8"
+    return "".join(line.rstrip("\r\n") + "\n" for line in lines(path, encoding_of(path)))

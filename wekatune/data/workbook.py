@@ -2,61 +2,80 @@
 
 import datetime
 import re
-import warnings
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
 from wekatune.core.errors import InputError, near_match
-from wekatune.data.records import Record
-from wekatune.data.table import Dialect, number_text
+from wekatune.core.notices import log
 from wekatune.data.text import check_size
 
+MAX_CELLS = 50_000_000
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_FORMULA_WITHOUT_VALUE = re.compile(rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 
-def read_records(path: Path, dialect: Dialect) -> Iterator[Record]:
-    import openpyxl
 
+def read_rows(path: Path, name: str | None, earlier: str | None) -> tuple[str, list[list[Any]]]:
+    """A sheet's name, and its cells from A1 on. `earlier` is the sheet that training took."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            check_size(path, sum(member.file_size for member in archive.infolist()), "its unpacked size")
-        with path.open("rb") as file:
-            with warnings.catch_warnings(action="ignore"):  # they concern styles
-                workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            sheet = _choose_sheet(path, workbook, dialect.sheet)
-            sheet.reset_dimensions()  # some programs record the sheet's size wrongly
-            width = 0
-            for line, row in enumerate(sheet.iter_rows(values_only=True), start=1):
-                width = max(width, len(row))
-                yield line, [_text(cell, dialect.decimal or ".") for cell in row] + [""] * (width - len(row))
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
+        _survey(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            name = _choose_sheet(path, book, name or (earlier if earlier in book.sheet_names else None))
+            sheet = book.get_sheet_by_name(name)
+            rows = [[_plain(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    except (CalamineError, zipfile.BadZipFile, EOFError) as error:
         raise InputError(f"{path}: not a readable xlsx workbook ({error}). Save it again, or as CSV.") from error
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if bottom > top:  # a merged cell holds for all its rows. Across columns, it is a title or a heading
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : right + 1] = rows[top][left : right + 1]
+    return name, rows
 
 
-def _choose_sheet(path: Path, workbook: Any, name: str | None) -> Any:
-    sheets = {sheet.title: sheet for sheet in workbook.worksheets}
-    if name:
-        if name not in sheets:
-            raise InputError(f"{path}: --sheet names no sheet: {name}. {near_match(name, sheets)}")
-        return sheets[name]
-    filled = [
-        title
-        for title, sheet in sheets.items()
-        if sheet.sheet_state == "visible" and any(any(row) for row in sheet.iter_rows(values_only=True))
-    ]
+def _survey(path: Path) -> None:
+    """Enforces the limits, since a sheet is held as a rectangle, and finds formulas that were never computed."""
+    with zipfile.ZipFile(path) as archive:
+        check_size(path, sum(member.file_size for member in archive.infolist()), "its unpacked size")
+        for member in (
+            name for name in archive.namelist() if name.startswith("xl/worksheets/") and name.endswith(".xml")
+        ):
+            width = height = 0
+            with archive.open(member) as sheet:
+                while block := sheet.read(2**22):
+                    if cells := _FILLED_CELL.findall(block):
+                        widest = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+                        width = max(width, sum(26**at * (letter - 64) for at, letter in enumerate(widest[::-1])))
+                        height = max(height, int(cells[-1][1]))
+                    if width * height > MAX_CELLS:
+                        raise InputError(
+                            f"{path}: a sheet spans over {MAX_CELLS:,} cells. Clear far cells, or save it as CSV."
+                        )
+                    if found := _FORMULA_WITHOUT_VALUE.search(block):
+                        log.warning(
+                            "%s: formulas such as that in %s have no values, and are read as empty. Open the file "
+                            "in a spreadsheet program, recalculate and save it.",
+                            *(path, found[1].decode()),
+                        )
+
+
+def _choose_sheet(path: Path, book: Any, name: str | None) -> str:
+    if name and name not in book.sheet_names:
+        raise InputError(f"{path}: --sheet names no sheet: {name}. {near_match(name, book.sheet_names)}")
+    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    filled = (
+        [name] if name else visible if len(visible) == 1 else [n for n in visible if book.get_sheet_by_name(n).height]
+    )
     if len(filled) > 1:
         raise InputError(f"{path}: several sheets hold data ({', '.join(filled)}). Name one with --sheet.")
-    return sheets[filled[0]] if filled else workbook.worksheets[0]
+    return str([*filled, *book.sheet_names][0])
 
 
-def _text(cell: object, decimal: str) -> str:
+def _plain(cell: Any) -> Any:
+    """As the spreadsheet shows it and exports it."""
     if isinstance(cell, bool):
-        return str(cell).upper()  # as the spreadsheet shows it and exports it
-    if isinstance(cell, float):
-        # A true number must not pass for thousands, so three decimals get a fourth.
-        return re.sub(r"\.\d{3}$", r"\g<0>0", number_text(cell)).replace(".", decimal)
+        return str(cell).upper()
     if isinstance(cell, datetime.date):
         return cell.isoformat().removesuffix("T00:00:00")
-    return "" if cell is None else str(cell)
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell

@@ -14,7 +14,7 @@ from wekatune.core.files import file_stem
 from wekatune.core.folder import OutputFolder
 from wekatune.core.learner import Learner
 from wekatune.core.metrics import predicted_classes
-from wekatune.data import arff
+from wekatune.data.arff_output import arff_lines
 from wekatune.data.csv_output import csv_lines
 from wekatune.experiment.scoring import Cut
 from wekatune.experiment.tuning import Tuned
@@ -34,7 +34,7 @@ def save_model(out: OutputFolder, tuned: Tuned) -> SavedModel:
     path = out.write(f"models/{stem}.model", content)
     if not is_stateless(choice.learner):  # the classes listed there are known to load
         warn_if_unloadable(content, path)
-    training = split.arff or out.write(f"models/{stem}.arff", "".join(arff.as_lines(split.train, split.name)))
+    training = split.arff or out.write(f"models/{stem}.arff", "".join(arff_lines(split.train, split.name)))
     command = _weka_command(choice.learner, training, split.train.class_index, path.with_suffix(".rebuilt.model"))
     out.write(f"models/{stem}.txt", f"Rebuild it with:\n{command}\n\n{outcome.facts.text}")
     out.write(f"predictions/{stem}.csv", csv_lines(prediction_rows(tuned)))
@@ -49,9 +49,11 @@ def _weka_command(learner: Learner, training: Path, class_index: int, target: Pa
     return shlex.join([*java, "weka.Run", "-no-scan", learner.name, *data, *fit, *learner.arguments])
 
 
-def prediction_rows(tuned: Tuned) -> list[tuple[object, ...]]:
+def prediction_rows(tuned: Tuned, *, typed: bool = False) -> list[tuple[object, ...]]:
     """A header, then each test row in its file's order."""
-    labels = np.array([*tuned.result.labels, ""], dtype=object)  # -1 is unlabelled or unclassified
+    target = tuned.cut.split.schema.target
+    names = [target.typed(label) if typed and label in target.labels else label for label in tuned.result.labels]
+    labels = np.array([*names, ""], dtype=object)  # -1 is unlabelled or unclassified
     method, baseline, nb = (np.vstack([fit.outcome.probabilities for fit in fits]) for fits in tuned.fits)
     columns = {
         "row": tuned.cut.rows + 1,

@@ -23,8 +23,9 @@ def twin_share(train: Rows, test: Rows) -> float:
     """The share of test rows with the very features of a training row. 0 unless there are suspiciously many.
 
     A few nominal columns make twins by chance, so they must be three times as common as with each column shuffled.
+    Sparse data and texts are not looked at.
     """
-    if len(test) < 20:
+    if len(test) < 20 or train.dataset.sparse or train.dataset.texts is not None:
         return 0
     features = train.dataset.features
     seen = {row.tobytes() for row in train.dataset.values[train.index][:, features]}

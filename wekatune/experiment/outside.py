@@ -61,13 +61,15 @@ class Classifier:
             return Outcome(probabilities, fit_seconds, time.perf_counter() - started - fit_seconds)
 
 
-def _frame(dataset: Dataset) -> pd.DataFrame:
-    columns = {}
+def _frame(dataset: Dataset) -> Any:
+    if dataset.sparse:
+        return dataset.values[:, dataset.features]
+    columns, texts = {}, dict(zip(dataset.text_columns, () if dataset.texts is None else dataset.texts.T, strict=True))
     for at in dataset.features:
         attribute, values = dataset.attributes[at], dataset.values[:, at]
         if attribute.labels is not None:
             values = pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), attribute.labels)
-        columns[attribute.name] = values
+        columns[attribute.name] = texts.get(at, values)
     return pd.DataFrame(columns)
 
 
@@ -77,7 +79,7 @@ class PredictionsFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         table = read_table(path)
-        self._cells = pd.DataFrame({column.name: column.texts() for column in table.columns}, dtype=object)
+        self._cells = pd.DataFrame({column.name: column.texts.to_pylist() for column in table.columns}, dtype=object)
         if "row" not in self._cells:
             raise InputError(f"{path}: there is no column named row. Add each row's number, counted from 1.")
         self._cells["repeat"] = self._cells.get("repeat", "1")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from wekatune.backends.weka import learners
 from wekatune.core.folder import OutputFolder
 from wekatune.core.notices import log, no_effect
 from wekatune.data.batch import for_each
@@ -22,6 +23,7 @@ from wekatune.experiment.fitting import Fitter
 from wekatune.experiment.outside import Outsider
 from wekatune.experiment.run import VERSION, Command, Plan, Result, Run
 from wekatune.experiment.tuning import Tuned, tune_dataset
+from wekatune.search.method import Method
 
 Recognise = Callable[[Split], str | None]
 """Gives a dataset's name in a published collection."""
@@ -54,6 +56,8 @@ def run_plan(
     with resources.runner() as runner:
 
         async def score(split: Split) -> Result:
+            for contender in plan.contenders:
+                _warn_of_shifted_columns(contender, split)
             if command == "compare":  # its costs only score, so the searches do not get them
                 fitter = Fitter(runner, replace(plan.rules, costs=None), split.name, outsiders or {})
                 compared = await compare_on_dataset(fitter, split, plan)
@@ -65,7 +69,7 @@ def run_plan(
                 saved[split.name] = save_model(out, tuned[split.name])
             return replace(tuned[split.name].result, known_as=recognise(split))
 
-        results, failures = complete(for_each(sources, score))
+        results, failures = complete(for_each(sources, score, keep_text=any(c.reads_text for c in plan.contenders)))
     run = Run(VERSION, command, *_names(command, plan), time.time(), plan, provenance(), results, failures)
     if out and results:
         run = save_run(out.path, run)
@@ -86,13 +90,25 @@ def _names(command: Command, plan: Plan) -> tuple[str, str]:
 
 
 def _note_unused_parts(command: Command, sources: Sequence[Source], plan: Plan) -> None:
-    in_parts = any(source.test for source in sources)
+    in_parts = any(source.test is not None for source in sources)
     if command == "compare" and in_parts:
         log.info("Training and test parts are joined, and cross-validated as one dataset.")
     elif plan.resampling and in_parts:
         no_effect("The test part", "--outer-folds cross-validates the training part")
     if plan.reshuffle is not None and not in_parts:
         no_effect("--reshuffle", "there is no test part to join; --seed draws other held-out rows")
+
+
+def _warn_of_shifted_columns(method: Method, split: Split) -> None:
+    """Weka counts only the columns that it gets."""
+    given, kept = split.schema.columns, [each.name for each in split.schema.fields]
+    numbers = learners.column_numbers(method.parsed_learner()) if method.learner else []
+    if shifted := [n for n in numbers if n <= len(kept) and kept[n - 1] != given[n - 1]]:
+        log.warning(
+            "%s: the column numbers in %s do not count those left out (%s), so %s.",
+            *(split.name, method.heading, ", ".join(split.schema.left_out)),
+            ", ".join(f"{number} means {kept[number - 1]}" for number in shifted),
+        )
 
 
 def _warn_of_data(run: Run) -> None:

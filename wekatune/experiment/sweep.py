@@ -99,7 +99,7 @@ def run_sweep(
             settings = ([_setting(learner, path, value) for value in values[path]] for path in values)
             return split, await asyncio.gather(*(cross_validate(runner, learner, s, folds, error) for s in settings))
 
-        done, failures = complete(for_each(sources, vary))
+        done, failures = complete(for_each(sources, vary, keep_text=method.reads_text))
 
     curves = [
         OptionCurve(

@@ -1,37 +1,37 @@
 """Labels new rows with a saved model."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wekatune.core.metrics import predicted_classes
 from wekatune.data.reading import read_chunks
-from wekatune.data.schema import Unreadable
-from wekatune.data.table import Dialect, Table
+from wekatune.data.schema import Losses
+from wekatune.data.table import Column, Dialect
 from wekatune.model.saved import Model
 
-Columns = dict[str, list[object]]
+
+def predict_rows(
+    model: Model, data: Any, dialect: Dialect, *, probabilities: bool, typed: bool = False
+) -> Iterator[pd.DataFrame]:
+    """The columns that the model does not use, such as identifiers, and then ours. A chunk at a time.
+
+    `typed` gives labels as what the class was in Python, such as whole numbers.
+    """
+    losses, target = Losses(), model.schema.target
+    labels = np.array([*(map(target.typed, target.labels) if typed else target.labels), ""], dtype=object)
+    for table in read_chunks(data, dialect, model.schema):
+        distribution = model.probabilities(model.schema.encode(table, losses))
+        ours = {"predicted": labels[predicted_classes(distribution)].tolist()}  # -1 is unclassified
+        if probabilities:
+            ours |= {f"probability_{label}": each for label, each in zip(target.labels, distribution.T, strict=True)}
+        unused = model.schema.unused(table)
+        theirs = {f"{each.name} (input)" if each.name in ours else each.name: _as_given(each) for each in unused}
+        yield pd.DataFrame(theirs | ours)
+    losses.report(table.source)
 
 
-def predict_table(model: Model, table: Table, unreadable: Unreadable | None = None, *, probabilities: bool) -> Columns:
-    """The columns that the model does not use, such as identifiers, and then ours."""
-    labels = np.array([*model.schema.target.labels, ""], dtype=object)  # -1 is unclassified
-    distribution = model.probabilities(model.schema.encode(table, unreadable))
-    ours = {"predicted": labels[predicted_classes(distribution)].tolist()}
-    if probabilities:
-        ours |= {f"probability_{label}": each.tolist() for label, each in zip(labels, distribution.T, strict=False)}
-    theirs: Columns = {
-        f"{column.name} (input)" if column.name in ours else column.name: list(column.texts())
-        for column in model.schema.unused(table)
-    }
-    return theirs | ours
-
-
-def predict_file(model: Model, path: Path, dialect: Dialect, *, probabilities: bool) -> Iterator[Columns]:
-    """A chunk at a time, so that memory stays flat."""
-    unreadable = Unreadable()
-    for table in read_chunks(path, replace(dialect, usual_decimal=model.schema.decimal)):
-        yield predict_table(model, table, unreadable, probabilities=probabilities)
-    unreadable.report(str(path))
+def _as_given(column: Column) -> Any:
+    return column.texts.to_pylist() if column.declared else column.cells.array

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -18,7 +19,7 @@ from wekatune.data.reading import check_file
 from wekatune.data.schema import Field, Schema
 from wekatune.data.text import open_bytes
 
-VERSION = 1
+VERSION = 2
 TRUST_VARIABLE = "WEKATUNE_TRUST_CLASSES"
 
 
@@ -26,6 +27,15 @@ TRUST_VARIABLE = "WEKATUNE_TRUST_CLASSES"
 class _Note:
     version: int
     schema: Schema
+
+
+def _from_version_1(note: dict[str, Any]) -> dict[str, Any]:
+    """It had one decimal mark for all columns, and took a point where it had none."""
+    decimal = note["schema"].get("decimal")
+    for each in note["schema"]["fields"]:
+        each["decimal"] = decimal or "."
+    note["schema"]["dialect"] = {"separator": ","}  # so that no later file's form overrules that mark
+    return note
 
 
 def model_file(fitted: bytes, schema: Schema) -> bytes:
@@ -57,7 +67,11 @@ class Model:
                 f"{source}: not a whole Weka model ({error}). Give a .model file from `wekatune tune`."
             ) from error
         note = self._loaded.note
-        self.schema = parse_document(note, _Note, VERSION, source).schema if note else self._plain_schema(source)
+        self.schema = (
+            parse_document(note, _Note, VERSION, source, {1: _from_version_1}).schema
+            if note
+            else self._plain_schema(source)
+        )
 
     @classmethod
     def read(cls, path: Path) -> "Model":
@@ -70,9 +84,10 @@ class Model:
         header = self._loaded.header
         fields = []
         for each in arff.declarations(header):
-            if each.kind == "string" or each.kind == "relational":
-                raise InputError(f"{source}: its attribute {each.name} is {each.kind}. Apply this model in Weka.")
-            fields.append(Field(each.name, each.kind, each.labels, weight=each.weight))
+            if each.kind == "relational":
+                raise InputError(f"{source}: its attribute {each.name} is relational. Apply this model in Weka.")
+            kind, labels = ("text", ()) if each.kind == "string" else (each.kind, each.labels)
+            fields.append(Field(each.name, kind, labels, weight=each.weight))  # type: ignore[arg-type]
         if header.classIndex() < 0 or fields[header.classIndex()].kind != "nominal":
             raise InputError(f"{source}: it does not predict a category. Apply this model in Weka.")
         return Schema(tuple(fields), int(header.classIndex()))

@@ -29,6 +29,8 @@ def fingerprint(split: Split) -> str:
 
 def recognise(split: Split) -> str | None:
     """`dev/anneal` for that split of the study, None for any other data."""
+    if split.train.sparse or split.test is None:  # none of the study's is
+        return None
     found = fingerprint(split)
     return next((f"{row['suite']}/{row['dataset']}" for row in table("splits") if row["fingerprint"] == found), None)
 

@@ -14,7 +14,7 @@ import urllib3
 
 from wekatune.core.errors import InputError, WekatuneError, near_match
 from wekatune.core.files import make_folder, write
-from wekatune.data import arff
+from wekatune.data.arff_output import write_arff
 from wekatune.data.splits import Source, load, split_by_recipe
 from wekatune.papers import catalogue
 
@@ -88,7 +88,7 @@ def _restore_labels(name: str, files: dict[str, Path]) -> None:
     values = test.values.copy()
     positions = np.array([test.labels.index(label) if label in test.labels else np.nan for label in labelled.labels])
     values[:, test.class_index] = positions[labelled.classes.astype(int)]
-    arff.write(files["test"], replace(test, values=values), name)
+    write_arff(files["test"], replace(test, values=values), name)
 
 
 def _verified(base: str, path: str, checksum: str) -> bytes:

@@ -36,7 +36,7 @@ def redundant(dataset: Dataset, level: int, seed: int) -> Dataset:
         np.random.default_rng([seed, count]).choice(dataset.features)
         for count in range(_attributes_to_add(dataset, level))
     ]
-    return _with_attributes(dataset, "copy", [(dataset.attributes[at].labels, dataset.values[:, at]) for at in copied])
+    return _with_attributes(dataset, "copy", [(dataset.attributes[at].labels, dataset.column(at)) for at in copied])
 
 
 def label_noise(dataset: Dataset, level: int, seed: int) -> Dataset:
@@ -44,16 +44,16 @@ def label_noise(dataset: Dataset, level: int, seed: int) -> Dataset:
     random = np.random.default_rng(seed)
     hit = _share(random, (len(dataset),), level)
     shifts = random.integers(1, len(dataset.labels), size=len(dataset))
-    values = dataset.values.copy()
+    values = dataset.dense.copy()
     values[hit, dataset.class_index] = ((dataset.classes + shifts) % len(dataset.labels))[hit]
-    return replace(dataset, values=values)
+    return dataset.with_values(values)
 
 
 def attribute_noise(dataset: Dataset, level: int, seed: int) -> Dataset:
     """Redraw `level` % of the cells uniformly from their attribute's range or labels. Gaps stay gaps."""
     random = np.random.default_rng(seed)
     hit = _share(random, (len(dataset), len(dataset.features)), level)
-    values = dataset.values.copy()
+    values = dataset.dense.copy()
     for column, rows in zip(dataset.features, hit.T, strict=True):
         known, draws = np.isfinite(values[:, column]), random.random(len(dataset))
         if known.any():
@@ -61,15 +61,15 @@ def attribute_noise(dataset: Dataset, level: int, seed: int) -> Dataset:
             labels = dataset.attributes[column].labels
             noise = np.floor(draws * len(labels)) if labels else low + draws * (high - low)
             values[rows & known, column] = noise[rows & known]
-    return replace(dataset, values=values)
+    return dataset.with_values(values)
 
 
 def missing(dataset: Dataset, level: int, seed: int) -> Dataset:
     """Blank `level` % of the cells, the class aside."""
     hit = _share(np.random.default_rng(seed), (len(dataset), len(dataset.features)), level)
-    values = dataset.values.copy()
+    values = dataset.dense.copy()
     values[:, dataset.features] = np.where(hit, np.nan, values[:, dataset.features])
-    return replace(dataset, values=values)
+    return dataset.with_values(values)
 
 
 def size(dataset: Dataset, level: int, seed: int) -> Dataset:
@@ -92,11 +92,10 @@ def _with_attributes(dataset: Dataset, stem: str, added: list[_Added]) -> Datase
     while any(attribute.name.startswith(f"{stem}_") for attribute in dataset.attributes):
         stem = f"_{stem}"
     new = [Attribute(f"{stem}_{number}", labels) for number, (labels, _) in enumerate(added, start=1)]
-    at = dataset.class_index
+    at, old = dataset.class_index, dataset.dense
     return replace(
-        dataset,
+        dataset.with_values(np.column_stack([old[:, :at], *(values for _, values in added), old[:, at:]])),
         attributes=(*dataset.attributes[:at], *new, *dataset.attributes[at:]),
-        values=np.column_stack([dataset.values[:, :at], *(values for _, values in added), dataset.values[:, at:]]),
         class_index=at + len(added),
     )
 

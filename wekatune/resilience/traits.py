@@ -41,7 +41,7 @@ def measure_traits(dataset: Dataset) -> Traits:
         nominal=nominal,
         inputs=dataset.inputs,
         classes=len(class_sizes),
-        missing_share=float(np.isnan(dataset.values[:, dataset.features]).mean()),
+        missing_share=dataset.missing_cells / len(dataset) / len(dataset.features),
         majority_share=float(class_sizes.max() / len(dataset)),
         mutual_information=float(np.mean(bits)),
         irrelevant_share=float(np.mean(unrelated)),

@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 from msgspec.structs import replace
 
-from wekatune.backends.weka import learners
+from wekatune.backends.weka import learners, words
 from wekatune.core.errors import InputError, near_match
 from wekatune.core.learner import Learner, without_packages
 from wekatune.core.metrics import find_metric
@@ -56,6 +56,11 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     def is_outside(self) -> bool:
         """A method from outside Weka has only a name, and is known by its predictions."""
         return not (self.learner or self.members)
+
+    @property
+    def reads_text(self) -> bool:
+        texts = filter(None, [self.learner, *(member.learner for member in self.members)])
+        return any(words.reads_text(learners.parse(text)) for text in texts)
 
     def parsed_learner(self) -> Learner:
         return learners.parse(self.learner)

@@ -12,6 +12,7 @@ import numpy as np
 
 from wekatune.backends.weka import learners
 from wekatune.backends.weka.fitting import VOTE
+from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner
@@ -49,7 +50,9 @@ async def combine(runner: Runner, method: Method, rows: Rows, rules: Rules) -> C
     votes = {member: n for member, n in zip(scored, allot_votes([*scored.values()], metric), strict=True) if n}
     average = np.average([scored[member].probabilities for member in votes], axis=0, weights=[*votes.values()])
     combined = replace(next(iter(scored.values())), probabilities=average)
-    copies = (("B", str(learners.parse(member.learner))) for member, n in votes.items() for _ in range(n))
+    copies = (
+        ("B", str(suited_to(dataset, learners.parse(member.learner)))) for member, n in votes.items() for _ in range(n)
+    )
     trials = (
         Trial.scored({"member": member.name}, scored[member], metric)
         if member in scored
@@ -87,4 +90,4 @@ def _unfit(member: Member, dataset: Dataset) -> str | None:
     for unit, (size, limit) in sizes.items():
         if limit is not None and size > limit:
             return f"too slow with over {limit:,} {unit}"
-    return learners.refusal(learners.parse(member.learner), dataset)
+    return learners.refusal(suited_to(dataset, learners.parse(member.learner)), dataset)

@@ -1,5 +1,6 @@
 """The staged engine's search: CVParameterSelection's choice, from far fewer fits."""
 
+from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.metrics import error, find_metric
@@ -30,4 +31,4 @@ async def search_grid(runner: Runner, method: Method, rows: Rows, rules: Rules) 
         cause = next((trial.refusal for trial in trials if trial.refusal), "time ran out")
         raise RefusedError(f"No setting of {learner.short} could be scored: {cause.rstrip('.')}.")
     best = min(losses, key=losses.__getitem__)  # the earliest wins a tie, as in Weka
-    return Choice(learner.with_setting(settings[best]), trials[best], tuple(trials))
+    return Choice(suited_to(rows.dataset, learner.with_setting(settings[best])), trials[best], tuple(trials))

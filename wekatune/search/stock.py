@@ -30,7 +30,9 @@ def selector(method: Method, rules: Rules) -> Learner:
     return Learner(PARAMETER_SELECTION, options, method.parsed_learner().with_setting(constant))
 
 
-def check_rows(rows: Rows, rules: Rules) -> None:
+def check_rows(method: Method, rows: Rows, rules: Rules) -> None:
+    if rows.dataset.texts is not None and not method.reads_text:
+        raise _cannot("make words into features inside its folds")
     if rows.dataset.weighted:
         raise _cannot("take rows with weights")
     if rows.dataset.has_attribute_weights:

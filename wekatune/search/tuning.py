@@ -1,6 +1,7 @@
 """Chooses a method's learner on the training rows, and fits it."""
 
 from wekatune.backends.weka import learners
+from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Rows
 from wekatune.core.errors import InputError, RefusedError
 from wekatune.core.learner import Learner
@@ -20,7 +21,7 @@ async def tune_and_fit(
     """Search for the method's best learner on `train`, fit it to all of `train`, and predict `test`."""
     _check_data(method, train, rules)
     if rules.engine == "stock":
-        stock.check_rows(train, rules)
+        stock.check_rows(method, train, rules)
         outcome = await fit(runner, stock.selector(method, rules), train, test, keep)
         return stock.read_choice(method, outcome), outcome
     choice = await (combine if method.members else search_grid)(runner, method, train, rules)
@@ -33,7 +34,7 @@ async def apply_method(
     """Like `tune_and_fit`, without the cross-validation where there is nothing to choose."""
     if method.members or len(settings := grid.settings(method.parsed_grid(), method.budget, rules.seed)) > 1:
         return await tune_and_fit(runner, method, train, test, rules, keep)
-    learner = method.parsed_learner().with_setting(settings[0])
+    learner = suited_to(train.dataset, method.parsed_learner().with_setting(settings[0]))
     return Choice(learner, Trial(grid.describe(settings[0]), State.UNTRIED)), await fit(
         runner, learner, train, test, keep
     )
@@ -54,6 +55,6 @@ def _check_data(method: Method, train: Rows, rules: Rules) -> None:
         # A grid may replace the very option that is at fault, so one setting that can take the data is enough.
         learner, dataset = method.parsed_learner(), train.copy_out()
         tried = (learner.with_setting(each) for each in grid.settings(method.parsed_grid(), method.budget, rules.seed))
-        causes = (learners.refusal(each, dataset) for each in tried if not learners.refusal(each))
+        causes = (learners.refusal(suited_to(dataset, each), dataset) for each in tried if not learners.refusal(each))
         if (cause := next(causes, None)) and all(causes):
             raise InputError(f"{method.name} cannot take this data ({cause}). Choose another --learner.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from wekatune.backends.weka.fitting import rounds_option
+from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Fold
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner
@@ -73,7 +74,8 @@ async def cross_validate(
     tests = [test for _, test in folds]
 
     async def score(family: _Family, turn: int) -> None:
-        tasks = (Task(family.learner, *fold, family.stages, rounds_option(family.learner) or "") for fold in folds)
+        fitted = suited_to(folds[0][0].dataset, family.learner)
+        tasks = (Task(fitted, *fold, family.stages, rounds_option(fitted) or "") for fold in folds)
         by_fold = await asyncio.gather(*(runner.run(task, turn) for task in tasks))
         for position, rounds in family.members.items():
             stage = family.stages.index(rounds) if rounds else 0

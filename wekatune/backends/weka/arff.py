@@ -1,7 +1,7 @@
 """Parses ARFF text with Weka's own reader, which defines the format."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from wekatune.backends.weka import instances
 from wekatune.backends.weka.jvm import Java, java, translated
@@ -15,9 +15,9 @@ _KINDS: tuple[Kind, ...] = ("numeric", "nominal", "string", "date", "relational"
 class Declared:
     name: str
     kind: Kind
-    labels: tuple[str, ...]
+    labels: tuple[str, ...] = ()
     """A nominal attribute's labels, or the texts that a string attribute's values point to."""
-    weight: float
+    weight: float = 1.0
 
 
 def declarations(data: Java) -> list[Declared]:
@@ -30,9 +30,8 @@ def declarations(data: Java) -> list[Declared]:
     return found
 
 
-def parse(text: str) -> tuple[list[Declared], list[Floats], Floats]:
-    """The attributes, a column of values for each, and the rows' weights."""
+def parse(text: str, *, sparse: bool = False) -> tuple[list[Declared], Any, Floats]:
+    """The attributes, a matrix of the rows' values, and the rows' weights."""
     with translated():
         data = java("weka.core.Instances")(java("java.io.StringReader")(text))
-        columns = [instances.column(data, position) for position in range(data.numAttributes())]
-        return declarations(data), columns, instances.weights(data)
+        return declarations(data), instances.matrix(data, sparse=sparse), instances.weights(data)

@@ -31,6 +31,7 @@ _SMALLEST_HEAP_MB = 32
 _starting = threading.Lock()
 _ready = False
 _forked = False
+_streaming = False
 
 
 def _note_fork() -> None:
@@ -50,6 +51,12 @@ def set_memory(size: str | None) -> None:
     if jpype.isJVMStarted() and os.environ.get(MEMORY_VARIABLE) != size:
         log.warning("Java is already running, so its heap stays as it is.")
     os.environ[MEMORY_VARIABLE] = size
+
+
+def keep_garbage_small() -> None:
+    """For a process that only streams rows through Java, so that its memory stays flat. Call before Java starts."""
+    global _streaming
+    _streaming = True
 
 
 def _megabytes(size: str) -> int:
@@ -78,7 +85,7 @@ def _library() -> str:
 def _flags() -> list[str]:
     size = os.environ.get(MEMORY_VARIABLE)
     # Left alone, the young generation swells to a third of the heap for no gain in speed.
-    young = 128 * (os.cpu_count() or 1)
+    young = 16 if _streaming else 128 * (os.cpu_count() or 1)
     return [
         f"-Xmx{_megabytes(size)}m" if size else "-XX:MaxRAMPercentage=60",
         f"-XX:MaxNewSize={min(young, _megabytes(size) // 3) if size else young}m",

@@ -84,13 +84,26 @@ def disambiguated(argument: str) -> str:
 
 
 @cache
-def classes(learner: Learner) -> frozenset[str]:
-    """The full name of every class that the learner is put together from, its defaults included."""
+def _words_in_full(learner: Learner) -> list[str]:
+    """Its options as Weka lists them, with defaults and full names, and the words nested in them."""
     with translated():
         classifier = create(learner)
         words = classifier.getOptions() if isinstance(classifier, java("weka.core.OptionHandler")) else []
-    named = (word for word in all_words(map(str, words)) if re.fullmatch(r"([a-z]\w*\.)+[A-Z]\w*", word))
+    return list(all_words(map(str, words)))
+
+
+@cache
+def classes(learner: Learner) -> frozenset[str]:
+    """The full name of every class that the learner is put together from, its defaults included."""
+    named = (word for word in _words_in_full(learner) if re.fullmatch(r"([a-z]\w*\.)+[A-Z]\w*", word))
     return frozenset([learner.name, *named])
+
+
+def column_numbers(learner: Learner) -> list[int]:
+    """The attributes, counted from 1, that its filters and distances name."""
+    schemes = (word for word in _words_in_full(learner) if re.match(r"weka\.(filters\S*|\S*Distance) ", word))
+    ranges = (found for scheme in schemes for found in re.findall(r"-[RC] ([\w,-]+)(?![.\w])", scheme))
+    return sorted({int(number) for each in ranges for number in re.findall(r"[1-9]\d*", each)})
 
 
 @cache

@@ -39,4 +39,4 @@ def discretised(dataset: Dataset) -> Floats:
         discretize.setUseBinNumbers(True)
         discretize.setInputFormat(data)
         binned = java("weka.filters.Filter").useFilter(data, discretize)
-        return np.column_stack([instances.column(binned, each) for each in range(len(dataset.attributes))])
+        return np.asarray(instances.matrix(binned))

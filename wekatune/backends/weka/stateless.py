@@ -24,7 +24,10 @@ _BY_PACKAGE = {
     "filters": "AllFilter MultiFilter",
     "filters.supervised.attribute": "Discretize NominalToBinary",
     "filters.unsupervised.attribute": "Center Discretize NominalToBinary Normalize Remove RemoveUseless "
-    "ReplaceMissingValues Standardize",
+    "ReplaceMissingValues Standardize StringToWordVector",
+    "core.stemmers": "NullStemmer",
+    "core.stopwords": "Null",
+    "core.tokenizers": "WordTokenizer",
 }
 STATELESS = frozenset(f"weka.{package}.{name}" for package, names in _BY_PACKAGE.items() for name in names.split())
 

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wekatune.data import dates
 from wekatune.data.splits import Split
 from wekatune.report.render.blocks import Block, Cell, Table, count
 from wekatune.report.render.formats import Row
 
 _LABELS_SHOWN = 6
+_COLUMNS_SHOWN = 500
 
 
 def dataset_row(split: Split) -> Row:
@@ -22,7 +24,7 @@ def dataset_row(split: Split) -> Row:
         "numeric": len(whole.features) - nominal,
         "nominal": nominal,
         "classes": len(whole.labels),
-        "missing": int(np.isnan(whole.values[:, whole.features]).sum()),
+        "missing": whole.missing_cells,
     }
 
 
@@ -36,14 +38,28 @@ def describe(splits: Sequence[Split], title: str, notes: Sequence[str]) -> list[
 
 def _columns(split: Split) -> Table:
     rows: list[list[Cell]] = []
-    for field, values in zip(split.schema.fields, split.joined().values.T, strict=True):
+    whole = split.joined()
+    for at, field in enumerate(split.schema.fields[:_COLUMNS_SHOWN]):
+        values = whole.column(at)
         known = values[~np.isnan(values)]
         if field.kind == "nominal":
             sizes = np.bincount(known.astype(int), minlength=len(field.labels))
             found = [f"{label} ({size})" for label, size in zip(field.labels, sizes, strict=True)]
             text = ", ".join(found[:_LABELS_SHOWN]) + (", ..." if found[_LABELS_SHOWN:] else "")
+        elif field.kind == "text" or not len(known):
+            text = ""
         else:
-            text = f"{known.min():g} to {known.max():g}" if len(known) else ""
+            ends = known.min(), known.max()
+            text = " to ".join(
+                dates.shown(end, field.date_pattern) if field.kind == "date" else f"{end:,.10g}" for end in ends
+            )
         kind = "class" if field is split.schema.target else field.kind
         rows.append([field.name, kind, count(len(values) - len(known)), text])
-    return Table("columns", "Columns", ["column", "kind", "missing", "values"], rows)
+    more = len(split.schema.fields) - _COLUMNS_SHOWN
+    return Table(
+        "columns",
+        "Columns",
+        ["column", "kind", "missing", "values"],
+        rows,
+        notes=[f"{more:,} more columns are not shown."] * (more > 0),
+    )

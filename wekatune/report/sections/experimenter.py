@@ -3,7 +3,7 @@
 import pandas as pd
 
 from wekatune.core.dataset import Attribute, Dataset
-from wekatune.data import arff
+from wekatune.data.arff_output import arff_lines
 from wekatune.experiment.run import Run
 from wekatune.report.sections.rows import fold_rows
 
@@ -41,4 +41,4 @@ def experimenter_arff(run: Run) -> str:
     attributes = [*(Attribute(name, tuple(labels)) for name, (_, labels) in coded.items()), *map(Attribute, figures)]
     values = pd.DataFrame({name: codes for name, (codes, _) in coded.items()} | figures).to_numpy(dtype=float)
     table = Dataset(tuple(attributes), values, pd.Series(1.0, folds.index).to_numpy(), class_index=0)
-    return "".join(arff.as_lines(table, "InstanceResultListener"))
+    return "".join(arff_lines(table, "InstanceResultListener"))
