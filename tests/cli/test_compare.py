@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
 
 import wekatune
 from tests.support import ROOT, customers, invented, records, with_values
@@ -126,7 +127,7 @@ def test_a_page_for_a_thesis(cli):
     assert not re.search("Table 1|development", printed)
     ranks = pd.read_csv(TABLES / "comparison-ranks.csv")
     assert ranks["mean rank"].is_monotonic_increasing
-    assert ranks.set_index("contender").loc["NaiveBayes", "ratio to Naive Bayes"] == 1
+    assert ranks.set_index("contender").loc["NaiveBayes", "error ratio to Naive Bayes"] == 1
 
     page = Path("reports/latest/report.html").read_text()
     assert re.findall(r"<summary>Table (\d+)\. ", page) == ["1", "2", "3"]
@@ -201,3 +202,19 @@ def test_the_papers_words_are_for_its_data_or_a_suite(cli):
     assert not re.search("Table|development", cli("data", "show", "a.csv").out)
     suite = cli("tune", "a.csv", customers(Path("b.csv"), 30), "--learner", "J48").out
     assert "Table 1. J48 on the development suite" in suite
+
+
+def test_python_takes_frames_and_named_learners_and_a_margin_keeps_its_auc():
+    frames = [pd.DataFrame(invented(90, seed, classes=2).values[:, [0, 1, 3]]) for seed in (0, 1)]
+    found = wekatune.compare(frames, learner={"a": "Logistic"}, outside={"svm": LinearSVC()}, metric="auc", repeats=1)
+    means = found.table.pivot(index="dataset", columns="contender", values="mean")
+    np.testing.assert_allclose(means.svm, means.a, atol=0.02)
+
+
+def test_a_wide_table_fits_a_page(cli):
+    flags = [flag for k in range(1, 9) for flag in ("--learner", f"k≤{k} α=IBk -K {k}")]  # noqa: RUF001
+    body = cli("compare", customers(Path("a.csv")), *flags, *QUICK, "--format", "latex").out
+    Path("wide.tex").write_text(rf"\documentclass[12pt,a4paper]{{report}}\begin{{document}}{body}\end{{document}}")
+    log = subprocess.run(["pdflatex", "-halt-on-error", "wide.tex"], capture_output=True, check=True).stdout
+    assert b"Overfull" not in log
+    assert r"k$\leq$1 $\alpha$" in body

@@ -43,7 +43,7 @@ WORKERS = {"tune": TREE, "evaluate": TREE, "compare": TREE, "sweep": GRID, "prof
 STRUCTURED = {
     "tune": (TREE, "latest rows.*allowing for the groups of guest"),
     "evaluate": (TREE, "latest rows.*allowing for the groups of guest"),
-    "compare": (TREE, "keeping each guest together, testing on later day"),
+    "compare": (TREE, "keeping each guest together, in the order of day"),
     "sweep": ("--learner J48 --grid M=2,5 --folds 10", "allow only 9 folds"),
     "profile": ("--learner ZeroR --corruption size --folds 10", "allow only 9 folds"),
 }

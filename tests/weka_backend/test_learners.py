@@ -21,6 +21,7 @@ def test_short_names_resolve_and_option_order_does_not_matter():
         ("J48 -C", "needs a value"),
         ("AdaBoostM1 -W J48 -C 0.1", "follow `--`"),
         ("java.lang.String", "have a classifier"),
+        ("a", "have a classifier a"),
         ("", "empty"),
     ],
 )

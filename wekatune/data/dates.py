@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekatune.core.dataset import Floats
+from wekatune.data import numbers
 from wekatune.data.gaps import Gaps
 from wekatune.data.table import Column, milliseconds
 
@@ -23,6 +24,7 @@ _PATTERNS = [
 _SHAPE = re.compile(r"(\d{1,4}|[A-Za-z]{3,9})([-/. ](\d\d?|[A-Za-z]{3,9}),?)?[-/. ]\d{1,4}|\d\d?:\d\d")
 _ISO_SHAPE = re.compile(r"\d{4}[-/. ]\d\d?[-/. ]\d|(19|20)\d\d-\d\d$")
 _DAY_MS = 86_400_000
+_SPREADSHEETS_1970 = 25_569
 
 
 def patterns_that_fit(column: Column, gaps: Gaps) -> list[str]:
@@ -43,7 +45,12 @@ def _fits(text: str, pattern: str) -> bool:
 
 def read(column: Column, pattern: str, gaps: Gaps) -> Floats:
     """In this pattern, or else in any other that leaves no doubt."""
-    if column.kind in ("numeric", "date"):
+    if column.kind == "date" or (column.kind == "numeric" and column.declared):
+        return column.values
+    days = numbers.read(column, ".")
+    if pattern not in CLOCKS and len(known := days[~np.isnan(days)]) and 10_000 < known.min() <= known.max() < 80_000:
+        return np.round((days - _SPREADSHEETS_1970) * _DAY_MS)  # dates that lost their format in a spreadsheet
+    if column.kind == "numeric":
         return column.values
     codes, texts = column.distinct
     values = _parsed(texts, pattern)

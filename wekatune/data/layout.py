@@ -71,7 +71,8 @@ def _completes(upper: list[str], lower: list[str]) -> bool:
 
 
 def _is_second_header(upper: list[str], lower: list[str], *others: list[str]) -> bool:
-    return len(lower) == len(upper) and (_is_foreign(lower, list(others)) or _completes(upper, lower))
+    is_dashes = set("".join(lower)) <= set("-=\u2013\u2014")
+    return len(lower) == len(upper) and (is_dashes or _is_foreign(lower, list(others)) or _completes(upper, lower))
 
 
 def _numbered(width: int, trained: Schema | None) -> list[str]:

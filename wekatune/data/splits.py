@@ -109,6 +109,10 @@ def sources_for(data: Any, options: Options) -> list[Source]:
         sources = [Source("data", data, test)]
         if options.only:
             no_effect("--only", "the data is a DataFrame")
+    elif isinstance(data, Sequence) and any(map(is_frame, data)):
+        if test is not None or not all(map(is_frame, data)):
+            raise InputError("A list of DataFrames takes neither files among them nor --test. Give one or the other.")
+        sources = [Source(f"data-{number}", frame) for number, frame in enumerate(data, start=1)]
     else:
         paths = [data] if isinstance(data, str | PathLike) else data
         sources = find_sources([Path(path) for path in paths], options.only, test)

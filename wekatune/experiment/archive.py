@@ -30,7 +30,8 @@ def save_run(out: Path, run: Run) -> Run:
 def load_runs(out: Path) -> list[Run]:
     """The folder's runs, oldest first, with titles that tell different plans apart."""
     runs = sorted(_stored(out).values(), key=lambda run: run.finished)
-    titles = told_apart([(run.title, run.facts) for run in runs])
+    # A comparison's captions go into theses, so its title depends on no other run.
+    titles = told_apart([(run.name.capitalize(), {}) if run.command == "compare" else (run.title, run.facts) for run in runs])
     runs = [replace(run, title=title) for run, title in zip(runs, titles, strict=True)]
     return [replace(run, title=f"{run.title} (run {run.name})") if _has_double(run, runs) else run for run in runs]
 

@@ -29,9 +29,9 @@ async def compare_on_dataset(fitter: Fitter, split: Split, plan: Plan) -> Compar
         SearchFolds(plan.rules.folds).cut(smallest, "--search-folds")  # so that a refusal names the right flag
 
     async def enter(method: Method) -> Entry:
-        numbered = zip(cut.repeat_numbers, cut.folds, strict=True)
+        places = {(r, f): fold for r, folds in enumerate(cut.repeats, 1) for f, fold in enumerate(folds, 1)}
         fits = await asyncio.gather(
-            *(fitter.fit(method, fold, repeat=repeat) for repeat, fold in numbered), return_exceptions=True
+            *(fitter.fit(method, fold, place=place) for place, fold in places.items()), return_exceptions=True
         )
         for failure in (each for each in fits if isinstance(each, BaseException)):
             if isinstance(failure, RefusedError) or (isinstance(failure, InputError) and not method.is_outside):

@@ -52,7 +52,7 @@ def contenders_in(keywords: Mapping[str, Any]) -> list[tuple[str, str]]:
 def with_experiment_files(data: Any, given: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The data and the options, with a .toml file among the paths unfolded. Given options add to it or overrule it."""
     paths = _as_list(data) if isinstance(data, str | PathLike | Sequence) else []
-    files = [Path(path) for path in paths if Path(path).suffix.lower() == ".toml"]
+    files = [Path(path) for path in paths if isinstance(path, str | PathLike) and Path(path).suffix.lower() == ".toml"]
     if not files:
         return data, dict(given)
     if len(files) > 1:
@@ -93,4 +93,6 @@ def _read(path: Path) -> tuple[list[Path], dict[str, Any]]:
 
 
 def _as_list(given: Any) -> list[Any]:
+    if isinstance(given, Mapping):
+        return [f"{name}={text}" for name, text in given.items()]
     return [given] if isinstance(given, str | PathLike) else list(given)

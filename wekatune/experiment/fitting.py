@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wekatune.core.dataset import Fold
 from wekatune.core.task import Keep, Outcome
 from wekatune.execution.runner import Runner
-from wekatune.experiment.outside import Outsider
+from wekatune.experiment.outside import Outsider, Place
 from wekatune.search.choice import Choice, Rules
 from wekatune.search.method import Method
 from wekatune.search.tuning import apply_method, tune_and_fit
@@ -31,11 +31,11 @@ class Fitter:
     outsiders: Mapping[str, Outsider] = field(default_factory=dict)
 
     async def fit(
-        self, method: Method, fold: Fold, *, repeat: int = 1, always_search: bool = False, keep: Keep = "predictions"
+        self, method: Method, fold: Fold, *, place: Place = (1, 1), always_search: bool = False, keep: Keep = "predictions"
     ) -> Fit:
         """`always_search` cross-validates even a single setting, for its error."""
         if method.is_outside:
-            outcome = await self.outsiders[method.name].predict(self.dataset, repeat, fold)
+            outcome = await self.outsiders[method.name].predict(self.dataset, place, fold)
             return Fit(outcome, None, outcome.fit_seconds)
         meter = self.runner.metered()
         if always_search:

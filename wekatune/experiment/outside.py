@@ -11,15 +11,18 @@ import numpy as np
 import pandas as pd
 
 from wekatune.core.dataset import Dataset, Floats, Fold, Rows
-from wekatune.core.errors import InputError, RefusedError, counted
+from wekatune.core.errors import InputError, RefusedError
+from wekatune.core.notices import log
 from wekatune.core.task import Outcome
 from wekatune.data.reading import read_table
 
+Place = tuple[int, int]
+"""A repeat and a fold in it, counted from 1."""
 _one_at_a_time = threading.Lock()  # most such libraries use every core themselves
 
 
 class Outsider(Protocol):
-    async def predict(self, dataset: str, repeat: int, fold: Fold) -> Outcome: ...
+    async def predict(self, dataset: str, place: Place, fold: Fold) -> Outcome: ...
 
 
 def outsider(given: Any) -> Outsider:
@@ -36,10 +39,11 @@ class Classifier:
     def __init__(self, classifier: Any) -> None:
         self._classifier = classifier
 
-    async def predict(self, dataset: str, repeat: int, fold: Fold) -> Outcome:
+    async def predict(self, dataset: str, place: Place, fold: Fold) -> Outcome:
         return await asyncio.to_thread(self._fit_and_predict, fold[0].labelled(), fold[1])
 
     def _fit_and_predict(self, train: Rows, test: Rows) -> Outcome:
+        from scipy.special import softmax
         from sklearn.base import clone
 
         present, classes = np.unique(train.classes.astype(int), return_inverse=True)
@@ -54,7 +58,11 @@ class Classifier:
                 fit_seconds = time.perf_counter() - started
                 if hasattr(fitted, "predict_proba"):
                     probabilities[:, present] = fitted.predict_proba(unseen)
+                elif hasattr(fitted, "decision_function"):  # its order, which the AUC goes by, is kept
+                    margins = np.asarray(fitted.decision_function(unseen)).reshape(len(test), -1)
+                    probabilities[:, present] = softmax(np.pad(margins, ((0, 0), (len(present) - margins.shape[1], 0))), axis=1)
                 else:
+                    log.warning("%r gives labels only, so only metrics of labels mean anything for it.", fitted)
                     probabilities[np.arange(len(test)), present[np.ravel(fitted.predict(unseen))]] = 1
             except Exception as error:  # theirs to choose
                 raise RefusedError(str(error).partition("\n")[0] or repr(error)) from error
@@ -84,14 +92,16 @@ class PredictionsFile:
             raise InputError(f"{path}: there is no column named row. Add each row's number, counted from 1.")
         self._cells["repeat"] = self._cells.get("repeat", "1")
 
-    async def predict(self, dataset: str, repeat: int, fold: Fold) -> Outcome:
-        test, cells = fold[1], self._cells
+    async def predict(self, dataset: str, place: Place, fold: Fold) -> Outcome:
+        test, cells, (repeat, number) = fold[1], self._cells, place
         own = cells[(cells.get("dataset", dataset) == dataset) & (cells["repeat"] == str(repeat))].set_index("row")
-        wanted, place = pd.Index((test.index + 1).astype(str)), f"{self._path}: in repeat {repeat} of {dataset}"
+        wanted, where = pd.Index((test.index + 1).astype(str)), f"{self._path}: in repeat {repeat} of {dataset}"
         if own.index.has_duplicates:
-            raise InputError(f"{place}, row {own.index[own.index.duplicated()][0]} stands twice. Keep one.")
+            raise InputError(f"{where}, row {own.index[own.index.duplicated()][0]} stands twice. Keep one.")
         if len(absent := wanted.difference(own.index)):
-            raise InputError(f"{place}, row {absent[0]} has no prediction. Add one for each row that is tested.")
+            raise InputError(f"{where}, row {absent[0]} has no prediction. Add one for each row that is tested.")
+        if "fold" in own and (own.loc[wanted, "fold"] != str(number)).any():
+            raise InputError(f"{where}, its folds are not this run's. Use the same --folds, --seed, --group and --time.")
         return Outcome(self._probabilities(own.loc[wanted], test.dataset.labels), np.nan, np.nan)
 
     def _probabilities(self, cells: pd.DataFrame, labels: tuple[str, ...]) -> Floats:
@@ -99,12 +109,13 @@ class PredictionsFile:
         if set(columns) <= set(cells):
             found = cells[columns].apply(pd.to_numeric, errors="coerce").to_numpy(dtype=np.float64)
         elif "predicted" in cells:
+            log.info("%s has labels only, so only metrics of labels mean anything for it.", self._path)
             found = (cells["predicted"].to_numpy()[:, None] == np.array(labels, dtype=object)).astype(np.float64)
         else:
             raise InputError(f"{self._path}: add a column named predicted, or all of {', '.join(columns)}.")
         if (faulty := ~np.isclose(found.sum(axis=1), 1, atol=0.01) | (found < 0).any(axis=1)).any():
             raise InputError(
-                f"{self._path}: {counted(faulty.sum(), 'row')}, such as row {cells.index[faulty][0]}, with neither a "
-                f"known class nor probabilities that add up to 1. The classes are {', '.join(labels)}."
+                f"{self._path}: row {cells.index[faulty][0]} has neither a known class nor probabilities that add up "
+                f"to 1. The classes are {', '.join(labels)}."
             )
         return np.asarray(found)

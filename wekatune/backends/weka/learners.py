@@ -111,8 +111,8 @@ def full_name(name: str) -> str:
     with translated():
         if name.startswith("weka.classifiers.") and _loads(name):
             return name
-        matches = java("weka.Run").findSchemeMatch(java(_CLASSIFIER), name, False, True) if name else []
-        exact = [str(match) for match in matches if f".{match}".endswith(f".{name}")]
+        matches = java("weka.core.ClassDiscovery").find(name) if name else []
+        exact = [str(match) for match in matches if f".{match}".endswith(f".{name}") and _loads(str(match))]
         if len(exact) == 1:
             return exact[0]
         if exact:
@@ -131,7 +131,8 @@ def _loads(name: str) -> bool:
     try:
         with translated():
             found = java("weka.core.WekaPackageClassLoaderManager").forName(name)
-            return bool(java(_CLASSIFIER).class_.isAssignableFrom(found))
+            is_abstract = java("java.lang.reflect.Modifier").isAbstract(found.getModifiers())
+            return bool(java(_CLASSIFIER).class_.isAssignableFrom(found)) and not is_abstract
     except RefusedError:
         return False
 

@@ -83,7 +83,7 @@ def _dots(chart: Dots) -> Figure:
     extent = [0.5, 2, *(value for values in chart.series.values() for value in values)]
     axes.axvline(1, color="#555555", linewidth=1, zorder=1.8)
     axes.set(xscale="log", xlabel=chart.axis, xlim=(min(extent) / 1.2, max(extent) * 1.2))
-    axes.set_yticks(rows, shortened(chart.rows, 18))
+    axes.set_yticks(rows, shortened(chart.rows, 24))
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.grid()
     _log_ticks(axes.xaxis, extent)
@@ -104,7 +104,7 @@ def _spreads(chart: Spreads) -> Figure:
         marks.append(axes.errorbar(means, places, xerr=spreads, linestyle="", linewidth=1, markersize=4, **_look(at)))
     for row in rows[1::2]:
         axes.axhspan(row - 0.5, row + 0.5, color="#f4f6f8", zorder=0)
-    axes.set_yticks(rows, shortened(chart.rows, 18))
+    axes.set_yticks(rows, shortened(chart.rows, 24))
     axes.set(xlabel=chart.axis, ylim=(len(rows) - 0.5, -0.5))
     axes.grid(axis="x")
     figure.legend(marks, shortened(chart.series, 22), loc="outside upper center", ncols=3, fontsize=9)
@@ -195,7 +195,7 @@ def _rank_diagram(chart: RankDiagram) -> Figure:
     for row, span in enumerate(chart.groups, start=1):
         axes.plot(span, [row / 2] * 2, color="black", linewidth=4, solid_capstyle="round")
     names = shortened((name for name, _ in ranked), 22)
-    labels = [f"{name}  {rank:.2f}" for name, (_, rank) in zip(names, ranked, strict=True)]
+    labels = [f"{name} ({rank:.2f})" for name, (_, rank) in zip(names, ranked, strict=True)]
     axes.set_yticks(first_row + np.arange(len(ranked)), labels)
     axes.set(
         xlim=(0.8, len(ranked) + 0.2),

@@ -25,6 +25,9 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "*": "{*}",
     "±": r"$\pm$",
 }
+_LATEX |= {sign: rf"$\{name}$" for sign, name in zip("≤≥×→∞", ["leq", "geq", "times", "to", "infty"], strict=True)}  # noqa: RUF001
+_LATEX |= {letter: rf"$\{unicodedata.name(letter).split()[-1].lower().replace('lamda', 'lambda')}$" for letter in "αβγδεζηθικλμνξπρστυφχψω"}
+_PAGE_WIDTH, _WRAPPED = 88, 32  # in characters
 _LATEX_ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 
 
@@ -41,7 +44,7 @@ def markdown_text(text: str) -> str:
 def latex_text(text: str) -> str:
     def escaped(character: str) -> str:
         letter, *accents = list(unicodedata.normalize("NFD", character))
-        if character in "±ßæÆøØłŁ" or (letter.isascii() and all(accent in _LATEX_ACCENTS for accent in accents)):
+        if character in _LATEX or character in "ßæÆøØłŁ" or (letter.isascii() and all(accent in _LATEX_ACCENTS for accent in accents)):
             return _LATEX.get(character, character)
         return f"{{[U+{ord(character):04X}]}}"  # plain pdflatex stops at it
 
@@ -100,30 +103,37 @@ def as_latex(block: Block) -> str:
     if not isinstance(block, Table):
         return latex_text(block) if isinstance(block, str) else ""
 
-    def lines(rows: Iterable[Sequence[Cell]]) -> list[str]:
-        found = [" & ".join(_with_room(latex_text(str(cell))) for cell in row) + r" \\" for row in rows]
-        return [*found, r"\hline"] if found else []
+    def tabular(positions: list[int]) -> list[str]:
+        def lines(rows: Iterable[Sequence[Cell]]) -> list[str]:
+            found = [" & ".join(_with_room(latex_text(str(row[at]))) for at in positions) + r" \\" for row in rows]
+            return [*found, r"\hline"] if found else []
 
-    def column(position: int) -> str:
-        longest = max((len(str(row[position])) for row in block.rows), default=0)
-        return "r" if block.numeric[position] else r"p{0.3\linewidth}" if longest > 32 else "l"
+        kinds = ("r" if block.numeric[at] else r"p{0.3\linewidth}" if widths[at] > _WRAPPED else "l" for at in positions)
+        body = [*lines([block.columns]), *lines(block.rows), *lines(block.footer)]
+        return [rf"\begin{{tabular}}{{{''.join(kinds)}}}", r"\hline", *body, r"\end{tabular}\par\smallskip"]
 
+    widths = [max(len(str(row[at])) for row in (block.columns, *block.rows)) for at in range(len(block.columns))]
     return "\n".join(
         [
             r"\begin{table}[htbp]",
             rf"\caption{{{latex_text(block.caption)}}}",
             rf"\label{{tab:{plain_name(block.name)}}}",
             r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-            rf"\begin{{tabular}}{{{''.join(map(column, range(len(block.columns))))}}}",
-            r"\hline",
-            *lines([block.columns]),
-            *lines(block.rows),
-            *lines(block.footer),
-            r"\end{tabular}",
-            *(rf"\par\smallskip\raggedright {latex_text(note)}" for note in block.notes),
+            *(line for positions in _fitting_a_page(widths) for line in tabular(positions)),
+            *(rf"\raggedright {latex_text(note)}\par\smallskip" for note in block.notes),
             r"\end{table}",
         ]
     )
+
+
+def _fitting_a_page(widths: Sequence[int]) -> list[list[int]]:
+    """The columns in groups that each fit the width of a page, with the first one in each."""
+    groups = [[0]]
+    for position in range(1, len(widths)):
+        if len(groups[-1]) > 1 and sum(min(widths[at], _WRAPPED) + 1 for at in (*groups[-1], position)) > _PAGE_WIDTH:
+            groups.append([0])
+        groups[-1].append(position)
+    return groups
 
 
 def _with_room(cell: str) -> str:

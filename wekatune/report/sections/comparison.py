@@ -50,7 +50,7 @@ def _method_of_scoring(run: Run) -> str:
         f"{counted(repeats, 'repeat')} of {counted(folds, 'fold')}" for repeats, folds in sorted(counts)
     )
     grouped = f", keeping each {run.plan.group} together" if run.plan.group else ""
-    ordered = f", testing on later {run.plan.time} than in training" if run.plan.time else ""
+    ordered = f", in the order of {run.plan.time}" if run.plan.time else ""
     return sizes + grouped + ordered
 
 
@@ -86,7 +86,7 @@ def _spelled_out(contender: Method, label: str) -> str:
         return "a vote of several learners, weighed inside each fold"
     learner = without_packages(contender.learner)
     if contender.grid:
-        return f"{learner}, with {' and '.join(contender.grid)} tuned inside each fold"
+        return f"{learner}, with {', '.join(contender.grid)} tuned inside each fold"
     return "" if learner == label else learner
 
 
@@ -113,7 +113,7 @@ def rank_table(standings: Standings) -> Table | None:
             f"{ranking.friedman_verdict(found)} By Nemenyi's test, mean ranks differ if they are more than "
             f"{found.critical_difference:.2f} apart."
         )
-    columns = ["contender", "mean rank", f"mean {run.plan.measure}", "ratio to Naive Bayes", "training, s"]
+    columns = ["contender", "mean rank", f"mean {run.plan.measure}", "error ratio to Naive Bayes", "training, s"]
     title = f"{run.title}: ranks over {counted(len(standings.complete), 'dataset')}"
     return Table(f"{run.name}-ranks", title, columns, rows, notes=notes)
 
@@ -134,7 +134,7 @@ def comparison_blocks(standings: Standings) -> list[Block]:
     blocks: list[Block | None] = [score_table(standings), rank_table(standings)]
     if len(standings.complete) >= statistics.FEWEST_DATASETS and len(standings.ranked) > 1:
         losses = {short[name]: figures for name, figures in standings.losses.items()}
-        scope = counted(len(standings.complete), "dataset")
+        scope = f"{counted(len(standings.complete), 'dataset')} ({run.title})"
         blocks.append(ranking.wilcoxon_table(run.name, scope, losses, "the datasets' means"))
         blocks.append(ranking.rank_figure(f"{run.name}-ranks", scope, losses))
     elif len(run.results) > 1:
