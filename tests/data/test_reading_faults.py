@@ -220,4 +220,7 @@ def test_a_row_of_dashes_and_a_spreadsheets_day_numbers(tmp_path):
     rows = "".join(f"2024-01-{day:02},{'early' if day < 15 else 'late'}\n" for day in range(1, 29))
     (tmp_path / "a.csv").write_text(f"day,when\n-,-\n{rows}")
     assert len(load(Source("", tmp_path / "a.csv")).train) == 28
-    assert tuned(tmp_path / "a.csv").predict(pd.DataFrame({"day": [45293, 45318]})).predicted.tolist() == ["early", "late"]
+    assert tuned(tmp_path / "a.csv").predict(pd.DataFrame({"day": [45293, 45318]})).predicted.tolist() == [
+        "early",
+        "late",
+    ]

@@ -36,7 +36,9 @@ def _groups(column: Column, gaps: Gaps) -> Ints:
         f"\0{id(column)}-{row}" if gaps.among_words(name) else name for row, name in enumerate(column.texts.to_pylist())
     ]
     if blank := sum(name.startswith("\0") for name in names):
-        log.warning("%s is empty in %s, and each of those is taken as a group of its own.", column.name, counted(blank, "row"))
+        log.warning(
+            "%s is empty in %s, and each of those is taken as a group of its own.", column.name, counted(blank, "row")
+        )
     return np.asarray(pd.util.hash_array(np.array(names, dtype=object), categorize=False).view(np.int64))
 
 

@@ -31,7 +31,9 @@ def load_runs(out: Path) -> list[Run]:
     """The folder's runs, oldest first, with titles that tell different plans apart."""
     runs = sorted(_stored(out).values(), key=lambda run: run.finished)
     # A comparison's captions go into theses, so its title depends on no other run.
-    titles = told_apart([(run.name.capitalize(), {}) if run.command == "compare" else (run.title, run.facts) for run in runs])
+    titles = told_apart(
+        [(run.name.capitalize(), {}) if run.command == "compare" else (run.title, run.facts) for run in runs]
+    )
     runs = [replace(run, title=title) for run, title in zip(runs, titles, strict=True)]
     return [replace(run, title=f"{run.title} (run {run.name})") if _has_double(run, runs) else run for run in runs]
 

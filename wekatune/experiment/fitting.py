@@ -31,7 +31,13 @@ class Fitter:
     outsiders: Mapping[str, Outsider] = field(default_factory=dict)
 
     async def fit(
-        self, method: Method, fold: Fold, *, place: Place = (1, 1), always_search: bool = False, keep: Keep = "predictions"
+        self,
+        method: Method,
+        fold: Fold,
+        *,
+        place: Place = (1, 1),
+        always_search: bool = False,
+        keep: Keep = "predictions",
     ) -> Fit:
         """`always_search` cross-validates even a single setting, for its error."""
         if method.is_outside:

@@ -60,7 +60,9 @@ class Classifier:
                     probabilities[:, present] = fitted.predict_proba(unseen)
                 elif hasattr(fitted, "decision_function"):  # its order, which the AUC goes by, is kept
                     margins = np.asarray(fitted.decision_function(unseen)).reshape(len(test), -1)
-                    probabilities[:, present] = softmax(np.pad(margins, ((0, 0), (len(present) - margins.shape[1], 0))), axis=1)
+                    probabilities[:, present] = softmax(
+                        np.pad(margins, ((0, 0), (len(present) - margins.shape[1], 0))), axis=1
+                    )
                 else:
                     log.warning("%r gives labels only, so only metrics of labels mean anything for it.", fitted)
                     probabilities[np.arange(len(test)), present[np.ravel(fitted.predict(unseen))]] = 1
@@ -101,7 +103,9 @@ class PredictionsFile:
         if len(absent := wanted.difference(own.index)):
             raise InputError(f"{where}, row {absent[0]} has no prediction. Add one for each row that is tested.")
         if "fold" in own and (own.loc[wanted, "fold"] != str(number)).any():
-            raise InputError(f"{where}, its folds are not this run's. Use the same --folds, --seed, --group and --time.")
+            raise InputError(
+                f"{where}, its folds are not this run's. Use the same --folds, --seed, --group and --time."
+            )
         return Outcome(self._probabilities(own.loc[wanted], test.dataset.labels), np.nan, np.nan)
 
     def _probabilities(self, cells: pd.DataFrame, labels: tuple[str, ...]) -> Floats:

@@ -26,7 +26,10 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "±": r"$\pm$",
 }
 _LATEX |= {sign: rf"$\{name}$" for sign, name in zip("≤≥×→∞", ["leq", "geq", "times", "to", "infty"], strict=True)}  # noqa: RUF001
-_LATEX |= {letter: rf"$\{unicodedata.name(letter).split()[-1].lower().replace('lamda', 'lambda')}$" for letter in "αβγδεζηθικλμνξπρστυφχψω"}
+_LATEX |= {
+    letter: rf"$\{unicodedata.name(letter).split()[-1].lower().replace('lamda', 'lambda')}$"
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
 _PAGE_WIDTH, _WRAPPED = 88, 32  # in characters
 _LATEX_ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 
@@ -44,7 +47,11 @@ def markdown_text(text: str) -> str:
 def latex_text(text: str) -> str:
     def escaped(character: str) -> str:
         letter, *accents = list(unicodedata.normalize("NFD", character))
-        if character in _LATEX or character in "ßæÆøØłŁ" or (letter.isascii() and all(accent in _LATEX_ACCENTS for accent in accents)):
+        if (
+            character in _LATEX
+            or character in "ßæÆøØłŁ"
+            or (letter.isascii() and all(accent in _LATEX_ACCENTS for accent in accents))
+        ):
             return _LATEX.get(character, character)
         return f"{{[U+{ord(character):04X}]}}"  # plain pdflatex stops at it
 
@@ -108,7 +115,9 @@ def as_latex(block: Block) -> str:
             found = [" & ".join(_with_room(latex_text(str(row[at]))) for at in positions) + r" \\" for row in rows]
             return [*found, r"\hline"] if found else []
 
-        kinds = ("r" if block.numeric[at] else r"p{0.3\linewidth}" if widths[at] > _WRAPPED else "l" for at in positions)
+        kinds = (
+            "r" if block.numeric[at] else r"p{0.3\linewidth}" if widths[at] > _WRAPPED else "l" for at in positions
+        )
         body = [*lines([block.columns]), *lines(block.rows), *lines(block.footer)]
         return [rf"\begin{{tabular}}{{{''.join(kinds)}}}", r"\hline", *body, r"\end{tabular}\par\smallskip"]
 
