@@ -78,12 +78,18 @@ def disambiguated(argument: str) -> str:
     if not re.fullmatch(r"([a-z]\w*\.)*[A-Z]\w+", argument):
         return argument
     with translated():
-        matches = [str(match) for match in java("weka.core.ClassDiscovery").find(argument)]
+        matches = _names_ending_in(argument)
     exact = [match for match in matches if match.endswith(f".{argument}")]
     return exact[0] if len(exact) == 1 < len(matches) else argument
 
 
 @cache
+def _names_ending_in(text: str) -> list[str]:
+    discovery = java("weka.core.ClassDiscovery")
+    discovery.clearCache()  # this also lists the classes on first use, which `find` forgets to do
+    return [str(match) for match in discovery.find(text)]
+
+
 def _words_in_full(learner: Learner) -> list[str]:
     """Its options as Weka lists them, with defaults and full names, and the words nested in them."""
     with translated():
@@ -111,8 +117,8 @@ def full_name(name: str) -> str:
     with translated():
         if name.startswith("weka.classifiers.") and _loads(name):
             return name
-        matches = java("weka.core.ClassDiscovery").find(name) if name else []
-        exact = [str(match) for match in matches if f".{match}".endswith(f".{name}") and _loads(str(match))]
+        matches = _names_ending_in(name) if name else []
+        exact = [match for match in matches if f".{match}".endswith(f".{name}") and _loads(match)]
         if len(exact) == 1:
             return exact[0]
         if exact:
