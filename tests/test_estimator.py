@@ -15,11 +15,10 @@ from wekatune.search.choice import Rules
 from wekatune.search.method import compose
 
 GRID = {"P": [50, 100], "I": "2:4:2"}
-EXCEPTIONS = {
-    "check_sample_weight_equivalence_on_dense_data": (
-        "Folds and resampling draw rows, so one row of weight 2 is not two rows that may be drawn apart."
-    )
-}
+EXCEPTIONS = dict.fromkeys(
+    (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")),
+    "Folds and resampling draw rows, so one row of weight 2 is not two rows that may be drawn apart.",
+)
 
 
 @parametrize_with_checks([WekaTuneClassifier(grid=GRID)], expected_failed_checks=lambda _: EXCEPTIONS)

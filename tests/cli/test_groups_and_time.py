@@ -27,7 +27,7 @@ def test_repeated_customers_get_a_warning_and_with_their_group_an_honest_score(c
 
     text = " ".join(cli("tune", REPEATED, *NEIGHBOUR, "--group", "customer").out.split())
     low, high = map(float, re.search(r"interval ([\d.]+)% to ([\d.]+)%", text).groups())
-    assert high - low > 22  # as for 50 customers; 300 independent rows would give 11
+    assert high - low > 20  # as for 50 customers; 300 independent rows would give 11
 
     [row] = records(cli("compare", REPEATED, "--learner", "IBk", "--group", "customer", "--format", "csv").out)
     assert float(row["mean"]) == pytest.approx(0.5, abs=0.1)

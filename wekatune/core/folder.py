@@ -92,5 +92,5 @@ def _in_our_style(folder: Path) -> Iterator[Path]:
         *(text.with_suffix(".arff") for text in texts if f"models/{text.stem}.arff".encode() in text.read_bytes()),
     ]
     yield from (*pages, *charts, *texts, *filter(Path.is_file, companions))
-    yield from having("models/*.model", rb'\{"version":1,"schema":')
+    yield from having("models/*.model", rb'\{"version":\d+,"schema":')
     yield from having("predictions/*.csv", rb"\Arow,actual,predicted,probability,baseline_predicted,nb_predicted")

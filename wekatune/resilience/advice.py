@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekatune.backends.weka import learners
+from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Dataset
 from wekatune.resilience.profile import Profile, load_profiles
 from wekatune.resilience.traits import Traits
@@ -54,7 +55,8 @@ def advise(
     for profile in profiles:
         if profile.name not in ranks.dropna() or (readable and not profile.practicality.readable):
             continue
-        if profile.method.learner and (refusal := learners.refusal(profile.method.parsed_learner(), sample)):
+        learner = profile.method.learner and suited_to(sample, profile.method.parsed_learner())
+        if learner and (refusal := learners.refusal(learner, sample)):
             unfit[profile.name] = refusal
             continue
         places = errors.rank(axis=1, method="min")[profile.name].dropna()

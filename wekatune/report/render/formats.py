@@ -30,7 +30,7 @@ _LATEX |= {
     letter: rf"$\{unicodedata.name(letter).split()[-1].lower().replace('lamda', 'lambda')}$"
     for letter in "αβγδεζηθικλμνξπρστυφχψω"
 }
-_PAGE_WIDTH, _WRAPPED = 88, 32  # in characters
+_PAGE_WIDTH, _WRAPPED = 78, 32  # in characters
 _LATEX_ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 
 
