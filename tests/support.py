@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from wekatune.backends.weka import jvm
 from wekatune.backends.weka.installation import jars
@@ -109,10 +110,18 @@ def plain_weka(*arguments):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def weka_predictions(classifier, model, test):
-    output = "weka.classifiers.evaluation.output.prediction.CSV"
+def _weka_output(classifier, model, test):
+    output = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 14"
     printed = plain_weka(classifier, "-l", model, "-T", test, "-classifications", output)
-    return [row["predicted"].partition(":")[2] for row in records(printed[printed.index("inst#") :])]
+    return [line.split(",") for line in printed[printed.index("inst#") :].splitlines()[1:] if line]
+
+
+def weka_predictions(classifier, model, test):
+    return [row[2].partition(":")[2] for row in _weka_output(classifier, model, test)]
+
+
+def weka_probabilities(classifier, model, test):
+    return np.array([[float(cell.lstrip("*")) for cell in row[4:]] for row in _weka_output(classifier, model, test)])
 
 
 def records(text):
@@ -128,4 +137,15 @@ def customers(path, rows=45):
         churned = "yes" if age + random.normal(0, 12) > 50 else "no"
         lines.append(f"C-{row},{age},{random.choice(['basic', 'pro'])},{churned}")
     path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+def planted(path, rows=600, seed=0, shift=0.0):
+    """A table whose class follows `strong` and, less, `weak`. About a sixth of the rows are `yes`."""
+    random = np.random.default_rng(seed)
+    strong, weak, noise = random.normal(size=(3, rows)).round(3)
+    left = 2.5 * strong + 1.2 * (weak > 0) + random.logistic(size=rows) > 3.6
+    columns = {"strong": strong, "weak": np.where(weak > 0, "high", "low"), "noise": noise + shift}
+    table = {"id": [f"R{row}" for row in range(rows)], **columns, "left": np.where(left, "yes", "no")}
+    pd.DataFrame(table).to_csv(path, index=False)
     return path

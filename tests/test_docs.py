@@ -43,6 +43,8 @@ def test_links_lead_somewhere(page):
         "packages list",
         "packages install",
         "predict",
+        "score",
+        "explain",
         "sweep",
         "profile",
         "recommend",

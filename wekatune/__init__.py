@@ -10,12 +10,23 @@ from wekatune.core.errors import InputError, WekatuneError
 
 if TYPE_CHECKING:
     from wekatune.api import Comparison, Results, compare, evaluate, tune
-    from wekatune.estimator import WekaTuneClassifier
+    from wekatune.estimator import WekaTuneClassifier, load
 
-__all__ = ["Comparison", "InputError", "Results", "WekaTuneClassifier", "WekatuneError", "compare", "evaluate", "tune"]
+__all__ = [
+    "Comparison",
+    "InputError",
+    "Results",
+    "WekaTuneClassifier",
+    "WekatuneError",
+    "compare",
+    "evaluate",
+    "load",
+    "tune",
+]
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'wekatune' has no attribute {name!r}")
-    return getattr(import_module("wekatune.estimator" if name == "WekaTuneClassifier" else "wekatune.api"), name)
+    module = "estimator" if name in ("WekaTuneClassifier", "load") else "api"
+    return getattr(import_module(f"wekatune.{module}"), name)

@@ -15,7 +15,7 @@ from wekatune.data.splits import sources_for
 from wekatune.data.table import Dialect, is_frame
 from wekatune.execution.resources import Resources
 from wekatune.experiment import statistics
-from wekatune.experiment.artefacts import prediction_rows
+from wekatune.experiment.artefacts import prediction_frame
 from wekatune.experiment.experiment_file import contenders_in, with_experiment_files
 from wekatune.experiment.outside import outsider
 from wekatune.experiment.planning import plan_comparison, plan_evaluation, plan_tuning
@@ -24,7 +24,7 @@ from wekatune.experiment.running import Finished, run_plan
 from wekatune.experiment.standings import Standings
 from wekatune.experiment.tuning import Tuned
 from wekatune.model.prediction import predict_rows
-from wekatune.model.saved import Model, model_file
+from wekatune.model.saved import Model
 from wekatune.papers.catalogue import recognise
 from wekatune.report.page import write_report
 from wekatune.report.render.formats import as_text
@@ -38,6 +38,7 @@ Data: TypeAlias = File | Sequence[File] | pd.DataFrame
 _ONLY_FOR_COMPARING = ("contenders", "outside", "repeats", "search_folds")
 _ONLY_FOR_TUNING = (
     *("test", "grid", "baseline", "budget", "engine", "race", "fixed", "outer_folds", "reshuffle", "time_limit"),
+    *("calibrate", "threshold"),
 )
 
 
@@ -80,18 +81,22 @@ class Results(_Findings):
 
     def predictions(self, dataset: str | None = None) -> pd.DataFrame:
         """Each test row's class and predictions."""
-        header, *rows = prediction_rows(self._find(dataset), typed=True)
-        return pd.DataFrame(rows, columns=header)
+        return prediction_frame(self._find(dataset), typed=True)
 
     def predict(
-        self, rows: File | pd.DataFrame, dataset: str | None = None, *, probabilities: bool = False
+        self,
+        rows: File | pd.DataFrame,
+        dataset: str | None = None,
+        *,
+        probabilities: bool = False,
+        reasons: bool = False,
     ) -> pd.DataFrame:
         """Label new rows with the dataset's model, as `wekatune predict` does."""
-        tuned = self._find(dataset)
-        model = Model(model_file(tuned.final.outcome.model or b"", tuned.cut.split.schema), trusted=True)
+        model = Model(self._find(dataset).model_file, trusted=True)
         data = rows if is_frame(rows) else Path(rows)
         found = pd.concat(
-            predict_rows(model, data, Dialect(), probabilities=probabilities, typed=True), ignore_index=True
+            predict_rows(model, data, Dialect(), probabilities=probabilities, reasons=reasons, typed=True),
+            ignore_index=True,
         )
         return found.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else found
 

@@ -6,6 +6,7 @@ from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -26,20 +27,25 @@ from wekatune.core.files import write
 from wekatune.core.metrics import Metric, find_metric
 from wekatune.core.options import Axis, Options
 from wekatune.data.inference import Roles, infer_schema
+from wekatune.data.reading import check_file
 from wekatune.data.sparse import SparseTable
+from wekatune.data.splits import positive_class
 from wekatune.data.table import Dialect, Table, as_pandas, is_frame
+from wekatune.data.text import open_bytes
 from wekatune.execution.executors import usable_cores
 from wekatune.execution.resources import Resources
 from wekatune.execution.runner import complete
-from wekatune.model.saved import Model, model_file, warn_if_unloadable
+from wekatune.model.fitting import fit_model
+from wekatune.model.saved import Model, warn_if_unloadable
 from wekatune.report.sections.rows import typed
 from wekatune.resampling import GivenFolds, Resampling
 from wekatune.search.choice import Choice, Rules
 from wekatune.search.method import compose
-from wekatune.search.tuning import tune_and_fit
 from wekatune.search.unused import warn_of_unused
 
 Names = str | Sequence[str] | None
+_LIVE: WeakKeyDictionary[Any, tuple[bytes | None, Model | None]] = WeakKeyDictionary()
+"""Each estimator's model in Java. It stands apart, since it cannot be pickled or copied."""
 
 
 class _SplitterRules(Rules, frozen=True, kw_only=True):
@@ -57,7 +63,10 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     learner : a Weka classifier with its options, such as "AdaBoostM1 -Q -W J48".
     grid : values to try by option, such as {"P": "10:100:10", "base.C": [0.1, 0.25]}.
     method : a built-in method or a method file, in place of `learner`. With neither, "l5".
-    metric : "error", "balanced-error", "kappa", "auc" or "log-loss". By default, the method's own.
+    metric : such as "error", "balanced-error", "f1", "auc" or "brier". By default, the method's own.
+    positive : the class of interest. By default, the rarer of two.
+    calibrate : make the probabilities honest, from the search's out-of-fold predictions.
+    threshold : the probability from which `predict` answers the positive class; or "auto", by metric or cost.
     cost_matrix : choose by mean cost. Rows are actual and columns predicted classes, as in `classes_`.
     folds, seed : the search's cross-validation.
     cv : a scikit-learn splitter, or pairs of training and test positions, in place of those folds.
@@ -73,6 +82,8 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_, n_features_in_, feature_names_in_ : as everywhere in scikit-learn.
     best_params_ : the chosen setting; for "auto", each member's votes.
+    best_score_ : its score in the search, negated where lower is better, as in `cv_results_`.
+    feature_importances_ : by how much the metric worsens on a fold's unseen rows when a column is shuffled.
     best_learner_ : the chosen learner, as Weka's command line takes it.
     cv_results_ : lists by column, ready for `pandas.DataFrame`. They chose the setting, so they flatter it.
     partial_ : whether `time_limit` cut the search short.
@@ -84,6 +95,11 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     nominal: Names = None
     numeric: Names = None
     missing: Names = None
+    positive: Any = None
+    calibrate: bool = False
+    threshold: float | str | None = None
+    _label_order: Any = slice(None)
+    _loaded = False
 
     def __init__(
         self,
@@ -105,6 +121,9 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         nominal: Names = None,
         numeric: Names = None,
         missing: Names = None,
+        positive: Any = None,
+        calibrate: bool = False,
+        threshold: float | str | None = None,
     ) -> None:
         self.learner = learner
         self.grid = grid
@@ -123,6 +142,9 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         self.nominal = nominal
         self.numeric = numeric
         self.missing = missing
+        self.positive = positive
+        self.calibrate = calibrate
+        self.threshold = threshold
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -138,26 +160,50 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         if groups is not None:
             check_consistent_length(dataset.weights, groups)
             dataset = replace(dataset, groups=pd.factorize(column_or_1d(groups), use_na_sentinel=False)[0])
+        dataset = replace(dataset, positive=positive_class(dataset, options.positive))
         train, rules = Rows.of(dataset), self._rules(options, X, dataset.classes, groups)
         warn_of_unused(method, rules, options)
         with options.part(Resources).runner() as runner:
-            choice, outcome = complete(tune_and_fit(runner, method, train, train.take(np.arange(0)), rules, "model"))
-        self.classes_ = classes
+            fitted = complete(fit_model(runner, method, train, rules, options, schema))
+        choice, metric = fitted.choice, find_metric(method.metric, rules.costs)
+        self.classes_, self._label_order, self._loaded = classes, slice(None), False
         self.best_params_ = choice.votes or _parameters(choice.best.setting)
         self.best_learner_ = str(choice.learner)
-        self.cv_results_ = _cv_results(choice, find_metric(method.metric, rules.costs))
+        self.best_score_ = -metric.loss(choice.best.score or 0)
+        self.cv_results_ = _cv_results(choice, metric)
         self.partial_ = choice.partial
-        self._model = model_file(outcome.model or b"", schema)  # bytes, so that pickling needs no Java
+        self._model = fitted.model_file  # bytes, so that pickling needs no Java
         return self
 
-    def predict_proba(self, X: ArrayLike) -> Floats:
+    @property
+    def feature_importances_(self) -> Floats:
         check_is_fitted(self, "classes_")
-        model = Model(self._model, trusted=True)
-        return model.probabilities(model.schema.encode(self._table(X, Dialect(), reset=False)))
+        if not (importance := self._live().note.importance):
+            raise AttributeError("Importances were not measured for this model; `wekatune explain` does that.")
+        return np.array([importance.get(name, 0.0) for name in self._names()])
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        return np.asarray(self._probabilities(X)[1][:, self._label_order])
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        model, probabilities = self._probabilities(X)
+        in_wekas_order = np.empty_like(self.classes_)
+        in_wekas_order[self._label_order] = self.classes_
+        return np.asarray(in_wekas_order[model.labels(probabilities).clip(min=0)])
+
+    def _probabilities(self, X: ArrayLike) -> tuple[Model, Floats]:
+        check_is_fitted(self, "classes_")
+        model = self._live()
+        return model, model.probabilities(model.schema.encode(self._table(X, Dialect(), reset=False)))
+
+    def _live(self) -> Model:
+        """Kept between calls, unless predicting changes it."""
+        content, model = _LIVE.get(self, (None, None))
+        if model is None or content is not self._model:
+            model = Model(self._model, trusted=True)
+            if model.is_reusable:
+                _LIVE[self] = self._model, model
+        return model
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .model file for `wekatune predict` and for plain Weka."""
@@ -183,6 +229,8 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     def _table(self, X: Any, dialect: Dialect, *, reset: bool) -> Table:
         if is_frame(X) and hasattr(X, "columns"):
             X, known = as_pandas(X), None if reset else getattr(self, "feature_names_in_", None)
+            if self._loaded and not reset:  # it reads new rows as `wekatune predict` does
+                return Table("X", X, dialect)
             if known is not None and set(known) == set(X.columns):
                 X = X[known]
             validate_data(self, X, reset=reset, skip_check_array=True)
@@ -233,6 +281,33 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
+
+
+def load(path: str | PathLike[str]) -> WekaTuneClassifier:
+    """A saved .model file as a fitted estimator. Load only files whose source you trust."""
+    check_file(Path(path))
+    with open_bytes(Path(path)) as file:
+        content = file.read()
+    model = Model(content, path)
+    note, target = model.note, model.schema.target
+    labels = np.array([target.typed(label) for label in target.labels])
+    rule = note.decision.rule
+    estimator = WekaTuneClassifier(
+        note.learner or None,
+        metric=None if note.costs else note.metric,
+        calibrate=bool(note.decision.calibration),
+        threshold=None if rule is None else "auto" if rule.threshold is None else rule.threshold,
+        positive=None if note.positive is None else labels[note.positive].item(),
+    )
+    estimator._model, estimator._label_order, estimator._loaded = content, np.argsort(labels), True
+    estimator.classes_, estimator.best_learner_ = np.sort(labels), note.learner
+    estimator.feature_names_in_ = np.array(
+        [each.name for each in model.schema.fields if each is not target], dtype=object
+    )
+    estimator.n_features_in_ = len(estimator.feature_names_in_)
+    if note.costs:
+        estimator.cost_matrix = np.array(note.costs)[np.ix_(*[estimator._label_order] * 2)].tolist()
+    return estimator
 
 
 def _numbers_if_possible(column: NDArray[Any]) -> NDArray[Any]:

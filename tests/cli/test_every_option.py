@@ -19,6 +19,7 @@ from tests.support import customers, records, shipped
 from wekatune.cli.main import app
 from wekatune.cli.printing import Format
 from wekatune.core.metrics import METRICS
+from wekatune.report.sections.verdict import metric_name
 
 TREE = "--learner J48 --folds 2"
 GRID = f"{TREE} --grid M=2,5,8"
@@ -55,10 +56,13 @@ OTHERS = {
     "data fetch": "data fetch here --from . --only labor",
     "packages list": "packages list",
     "predict": f"tune a.csv {TREE}\npredict {MODEL} a.csv",
+    "score": f"tune a.csv {TREE}\nscore {MODEL} b.csv",
+    "explain": f"tune a.csv {TREE}\nexplain {MODEL} b.csv",
     "report": f"tune a.csv {TREE}\nreport",
 }
+APPLIERS = {"predict": ",да", "score": "of these 36 rows", "explain": "5 shuffles of 36 rows"}
 PLAIN = {name: f"{name} a.csv {rest}" for name, rest in WORKERS.items()} | OTHERS
-PRINTERS = [*WORKERS, "recommend", "data show", "predict"]
+PRINTERS = [*WORKERS, "recommend", "data show", *APPLIERS]
 FORMATS = {
     "table": "-----",
     "markdown": r"\|:-+",
@@ -81,10 +85,12 @@ def searches(command):
         (f"{command} a.csv {GRID} --engine stock", "The saved model, J48 -M"),
         (f"{command} a.csv {GRID} --engine staged --race", "J48 tuned race gets"),
         (f"{command} a.csv {GRID} --time-limit 0.00001s", "Time ran out"),
-        (f"{command} a.csv {GRID} --cost-matrix '1 1; 5 0'", r"Its cost on those rows is \d"),
+        (f"{command} a.csv {GRID} --cost-matrix '1 1; 5 0'", r"the mean cost of .* is \d"),
+        (f"{command} a.csv {TREE} --calibrate", "Its probabilities are calibrated"),
+        (f"{command} a.csv {TREE} --positive yes --threshold 0.2", "answers yes where .* at least 0.2"),
         (f"{command} a.csv {GRID} --metric error", "cross-validation error in percent"),
         *(
-            (f"{command} a.csv {GRID} --metric {metric}", rf"Its {metric} on those rows is -?\d")
+            (f"{command} a.csv {GRID} --metric {metric}", rf"the {metric_name(metric)} of .* is -?\d")
             for metric in METRICS
             if metric != "error"
         ),
@@ -94,10 +100,10 @@ def searches(command):
 ACTS = [
     *((f"{name} awkward.csv {FORM} {ROLES} {rest}", sign) for name, (rest, sign) in READERS.items()),
     *((f"{name} book.xlsx --sheet second {rest} {ROLES}", sign) for name, (rest, sign) in READERS.items()),
-    (f"tune awkward.csv {FORM} {ROLES} {TREE}\npredict reports/latest/models/awkward.model awkward.csv {FORM}", ",да"),
-    (
-        f"tune awkward.csv {FORM} {ROLES} {TREE}\npredict reports/latest/models/awkward.model book.xlsx --sheet second",
-        ",да",
+    *(
+        (f"tune awkward.csv {FORM} {ROLES} {TREE}\n{name} reports/latest/models/awkward.model {file}", sign)
+        for name, sign in APPLIERS.items()
+        for file in (f"awkward.csv {FORM}", "book.xlsx --sheet second")
     ),
     *(
         (f"{name} a.csv b.csv --only b {rest} --format json", r"\A(?!(.|\n)*a\.csv: left)")
@@ -107,16 +113,19 @@ ACTS = [
     *((f"{name} a.csv {rest} --out o --jobs 1", "Report: o/report.html") for name, rest in WORKERS.items()),
     *((f"{PLAIN[name]}\n{PLAIN[name]} --fresh", r"\A(?!(.|\n)*from the store)") for name in WORKERS),
     *((f"{PLAIN[name]} --scheduler CLUSTER --jobs 2", "--jobs has no effect") for name in WORKERS),
-    *((f"{PLAIN[name]} --memory 2g", "heap stays as it is") for name in [*WORKERS, "recommend", "predict"]),
+    *((f"{PLAIN[name]} --memory 2g", "heap stays as it is") for name in [*WORKERS, "recommend", *APPLIERS]),
     *((f"{PLAIN[name]} --format {style}", sign) for name in PRINTERS for style, sign in FORMATS.items()),
     *((f"{command} --quiet --debug", "--quiet has no effect") for command in PLAIN.values()),
     *((f"{name} visits.csv {rest} --group guest --time day", sign) for name, (rest, sign) in STRUCTURED.items()),
     *searches("tune"),
     *searches("evaluate"),
-    (f"tune a.csv {GRID}\nevaluate b.csv --fixed --metric auc", r"auc only scores it(.|\n)*Its auc on those rows"),
+    (f"tune a.csv {GRID}\nevaluate b.csv --fixed --metric auc", r"auc only scores it(.|\n)*the AUC of "),
     (f"{PLAIN['predict']} --formula-guard", "customer,predicted"),
     (f"{PLAIN['predict']} --probabilities", "predicted,probability_no,probability_yes"),
     (f"{PLAIN['predict']} --probabilities --out p.csv\ndata show p.csv --class predicted", "predicted +class"),
+    (f"{PLAIN['predict']} --reasons", r"predicted,reasons\n.*,age=\d"),
+    (f"{PLAIN['explain']} --metric auc --repeats 2 --seed 3", r"the AUC gets\s+worse(.|\n)*2\s+shuffles"),
+    (f"{PLAIN['compare']} --metric f1 --positive no", "mean f1"),
     ("sweep a.csv --method boosted.toml --folds 2 --seed 4", r"(?s)\A(?!.*base\.C).*no effect.*2 folds with seed 4"),
     ("profile a.csv --learners default --folds 2 --seed 4", "IBk(.|\n)*seed 4"),
     ("profile a.csv --method nb --corruption size --folds 2 --task-cap 60", r"size: slopes(.|\n)*NB"),
@@ -145,6 +154,7 @@ WARNS = [
     (f"tune a.csv {TREE} --time-limit 9", "--time-limit"),
     (f"tune a.csv {GRID} --budget 3", "--budget"),
     (f"tune a.csv {TREE} --reshuffle 1", "--reshuffle"),
+    (f"tune a.csv {TREE} --metric auc --threshold auto", "--threshold auto"),
     (f"tune a.csv {TREE} --test b.csv --outer-folds 2", "The test part"),
     (f"tune a.csv {TREE} --metric error --cost-matrix '0 1; 2 0'", "--metric"),
     *(

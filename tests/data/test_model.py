@@ -44,7 +44,8 @@ def test_plain_weka_loads_the_model_and_predicts_the_same(cli, arguments, classi
 @pytest.mark.parametrize(("arguments", "text"), [(SMALL_GRID, "J48 pruned tree"), (["--learner", "SGD"], "Hinge loss")])
 def test_the_printed_command_rebuilds_the_model(cli, tmp_path, arguments, text):
     data = customers(tmp_path / "my data.csv")
-    command = cli("tune", data, *arguments).err.partition("rebuilds it with: ")[2].splitlines()[0]
+    cli("tune", data, *arguments)
+    command = (MODELS / "my data.txt").read_text().splitlines()[1]
     subprocess.run(shlex.split(command), check=True, capture_output=True)
     ours, rebuilt = (
         cli("predict", MODELS / f"my data.{kind}", data, "--probabilities").out for kind in ("model", "rebuilt.model")

@@ -5,10 +5,11 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support import ROOT, SMALL_GRID
+from tests.support import ROOT, SMALL_GRID, planted
 from wekatune.report.render.formats import latex_text
 
 HOSTILE = ["<script>alert(1)", "a_b & 5%|x", "=1+1", "$\\frac{ [日本]"]
@@ -41,6 +42,21 @@ def test_the_studys_page_opens_offline_and_sorts(cli, width):
         for expected in ("zoo", "mushroom"):
             table.get_by_role("button", name="L5").click()
             assert table.locator("tbody td").first.inner_text() == expected
+
+
+def test_the_slider_gives_the_counts_and_the_cost_of_each_threshold(cli):
+    cli("tune", planted("a.csv"), "--learner", "NaiveBayes", "--cost-matrix", "0 1; 5 0", "--threshold", "0.3")
+    rows = pd.read_csv("reports/latest/predictions/a.csv")
+    with opened(Path("reports/latest/report.html"), 400) as page:
+        slider = page.get_by_role("slider")
+        assert slider.input_value() == "0.3"
+        for key, threshold in (("ArrowRight", 0.301), ("PageUp", 0.401), ("End", 1), ("Home", 0)):
+            slider.press(key)
+            picked, truly = rows.probability_yes >= threshold, rows.actual == "yes"
+            counts = [sum(a & b) for a in (truly, ~truly) for b in (picked, ~picked)]
+            assert page.locator(".slider td").all_inner_texts() == list(map(str, counts))
+            cost = (5 * counts[1] + counts[2]) / len(rows)
+            assert f"The mean cost is {cost:.3f}." in page.locator(".slider").inner_text()
 
 
 def test_hostile_names_stay_text_everywhere(cli):

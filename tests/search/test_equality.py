@@ -119,7 +119,9 @@ def wekas_scores(evaluation):
 
 
 def our_scores(predictions):
-    return {metric.name: metric.score(predictions) for metric in (*METRICS.values(), find_metric("", COSTS))}
+    """Weka has no counterpart of the others, so test_metrics.py sets them beside scikit-learn's."""
+    metrics = [METRICS[name] for name in METRICS.keys() - {"f1", "average-precision", "brier"}]
+    return {metric.name: metric.score(predictions) for metric in (*metrics, find_metric("", COSTS))}
 
 
 @pytest.mark.parametrize("data", DATA)

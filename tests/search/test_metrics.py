@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.metrics import average_precision_score, brier_score_loss, f1_score
 
 from tests.support import FAULTS, invented, tuned
 from wekatune.core import metrics
@@ -41,3 +42,20 @@ def test_a_typed_cost_matrix_has_no_size_line():
 def test_wekas_old_cost_format_is_refused_by_name():
     with pytest.raises(InputError, match="old cost format"):
         read_costs(str(FAULTS / "results/old.cost"))
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_metrics_that_weka_lacks_equal_scikit_learns(classes, seed):
+    random = np.random.default_rng(seed)
+    actual, weights = np.arange(80) % classes, random.integers(1, 4, 80).astype(float)
+    scores = random.integers(1, 5, (80, classes)) + 2 * np.eye(classes)[actual]  # with many ties
+    probabilities, two = scores / scores.sum(axis=1, keepdims=True), classes == 2
+    found = metrics.Predictions(probabilities, actual, weights, positive=1 if two else None)
+    truth, rated = (actual, probabilities[:, 1]) if two else (np.eye(classes)[actual], probabilities)
+    expected = {
+        "f1": f1_score(actual, found.predicted, average="binary" if two else "macro", sample_weight=weights),
+        "average-precision": average_precision_score(truth, rated, sample_weight=weights),
+        "brier": brier_score_loss(actual, rated, sample_weight=weights),
+    }
+    assert {name: metrics.METRICS[name].score(found) for name in expected} == pytest.approx(expected)

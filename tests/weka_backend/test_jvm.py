@@ -5,6 +5,7 @@ import shlex
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 from tests.support import PROGRAM, customers, own_package, program
 
@@ -91,8 +92,8 @@ def test_a_package_is_used_offline_and_its_model_rebuilds_loads_or_is_missed(tmp
     (home / "props/PackageRepository.props").write_text(repository)
     with_package = {"WEKA_HOME": str(home)}
 
-    log = program("tune", data, "--learner", "OwnR", "--grid", "B=3,6", **with_package).stderr
-    command = shlex.split(log.partition("rebuilds it with: ")[2].splitlines()[0])
+    program("tune", data, "--learner", "OwnR", "--grid", "B=3,6", **with_package)
+    command = shlex.split(Path(model).with_suffix(".txt").read_text().splitlines()[1])
     subprocess.run(command, env=os.environ | with_package, check=True, capture_output=True)
     rebuilt = program("predict", model.replace(".model", ".rebuilt.model"), data, **with_package).stdout
     assert rebuilt == program("predict", model, data, **with_package).stdout

@@ -14,12 +14,8 @@ from wekatune.core.notices import log
 @dataclass
 class Design:
     only: flags.Only = None
-    metric: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="error (the default), balanced-error, kappa, auc, log-loss or training-time."
-        ),
-    ] = None
+    metric: Annotated[str | None, typer.Option(metavar="NAME", help=f"{flags.METRIC_NAMES} or training-time.")] = None
+    positive: flags.Positive = None
     cost_matrix: flags.CostMatrix = None
     folds: Annotated[int | None, typer.Option(metavar="N", help="Folds in each repeat. Default: 10.")] = None
     repeats: Annotated[int | None, typer.Option(metavar="N", help="Repeats of the folds. Default: 10.")] = None

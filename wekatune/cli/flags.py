@@ -56,6 +56,12 @@ GridAxes = Annotated[
 CostMatrix = Annotated[
     str | None, search('Go by mean cost: a file, or rows such as "0 1; 5 0".', "--cost-matrix", metavar="FILE|TEXT")
 ]
+METRIC_NAMES = "error (the default), balanced-error, kappa, f1, auc, average-precision, log-loss, brier"
+Positive = Annotated[
+    str | None, columns("The class of interest. Default: the rarer of two.", "--positive", metavar="LABEL")
+]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A .model file.")]
+LabelledFile = Annotated[Path, typer.Argument(metavar="FILE", help="Rows with their true class, best not trained on.")]
 Memory = Annotated[
     str | None, work("Java's heap, such as 4g. Default: 60% of the machine.", "--memory", metavar="SIZE")
 ]

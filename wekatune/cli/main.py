@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from wekatune.cli import compare, data, evaluate, packages, predict, profile, recommend, report, sweep, tune
+from wekatune.cli import (
+    compare,
+    data,
+    evaluate,
+    explain,
+    packages,
+    predict,
+    profile,
+    recommend,
+    report,
+    score,
+    sweep,
+    tune,
+)
 from wekatune.cli.groups import Command, flattened
 from wekatune.cli.process import INTERRUPTED, interrupted
 from wekatune.core.errors import WekatuneError
@@ -25,6 +38,8 @@ for command in (
     evaluate.evaluate,
     compare.compare,
     predict.predict,
+    score.score,
+    explain.explain,
     sweep.sweep,
     profile.profile,
     recommend.recommend,

@@ -2,7 +2,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,18 +11,16 @@ from wekatune.cli.printing import Format, show
 from wekatune.core.errors import InputError, counted
 from wekatune.core.notices import log, no_effect
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Chunk = tuple[list[str], list[tuple[object, ...]]]
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .model file.")],
+    model: flags.ModelFile,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The rows to label, with or without the class.")],
     messages: flags.Messages,
     form: flags.Form,
     probabilities: Annotated[bool, typer.Option("--probabilities", help="Add each class's probability.")] = False,
+    reasons: Annotated[bool, typer.Option("--reasons", help="Add the columns that most moved each answer.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write CSV here, once it is complete.")] = None,
     style: Annotated[Format, flags.output("How to print. Only csv streams.", "--format")] = Format.csv,
     formula_guard: Annotated[
@@ -32,6 +30,7 @@ def predict(
 ) -> None:
     """Label new rows, in their order. Columns that the model does not use are passed through."""
     from wekatune.backends.weka import jvm
+    from wekatune.data.csv_output import plain_rows
     from wekatune.data.table import Dialect
     from wekatune.model.prediction import predict_rows
     from wekatune.model.saved import Model
@@ -40,19 +39,14 @@ def predict(
         raise InputError(f"--out {out}: name a new CSV file, which is neither a folder nor one of the inputs.")
     dialect = flags.options(form, memory=memory).part(Dialect)
     jvm.keep_garbage_small()
-    chunks = map(_as_lists, predict_rows(Model.read(model), file, dialect, probabilities=probabilities))
+    frames = predict_rows(Model.read(model), file, dialect, probabilities=probabilities, reasons=reasons)
+    chunks = ((list(frame), plain_rows(frame)) for frame in frames)
     if style is Format.csv:
         _write_csv(chunks, out, formula_guard)
         return
     if not formula_guard:
         no_effect("--no-formula-guard", "only CSV is guarded")
     _show_whole([dict(zip(header, row, strict=True)) for header, rows in chunks for row in rows], style)
-
-
-def _as_lists(frame: "pd.DataFrame") -> Chunk:
-    columns = (cells.to_numpy(dtype=object, na_value=None).tolist() for _, cells in frame.items())
-    plain = ([cell if isinstance(cell, str | int | float | None) else str(cell) for cell in each] for each in columns)
-    return list(frame), list(zip(*plain, strict=True))
 
 
 def _write_csv(chunks: Iterable[Chunk], out: Path | None, formula_guard: bool) -> None:

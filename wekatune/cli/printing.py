@@ -45,7 +45,8 @@ class _ToStandardError(logging.Handler):
 
 def configure_logging(*, quiet: bool, debug: bool) -> None:
     log.handlers, log.propagate = [_ToStandardError()], False
-    log.setLevel(logging.DEBUG if debug else logging.ERROR if quiet else logging.INFO)
+    log.setLevel(logging.DEBUG if debug else logging.WARNING if quiet else logging.INFO)
+    log.handlers[0].setLevel(logging.ERROR if quiet and not debug else 0)  # the page gets the warnings all the same
     logging.getLogger("distributed.client").disabled = not debug  # Dask sets this one's level as it loads
     if not debug:
         for library in ("asyncio", "distributed", "matplotlib", "urllib3"):

@@ -36,10 +36,16 @@ class Searching:
     method: flags.MethodName = None
     learner: flags.LearnerText = None
     grid: flags.GridAxes = None
-    metric: Annotated[
-        str | None, search("error (the default), balanced-error, kappa, auc or log-loss.", metavar="NAME")
-    ] = None
+    metric: Annotated[str | None, search(f"{flags.METRIC_NAMES}.", metavar="NAME")] = None
     cost_matrix: flags.CostMatrix = None
+    positive: flags.Positive = None
+    calibrate: Annotated[bool, search("Make the probabilities honest.", "--calibrate")] = False
+    threshold: Annotated[
+        str | None,
+        search(
+            "Answer the positive class from this probability on; auto goes by metric or cost.", metavar="auto|NUMBER"
+        ),
+    ] = None
     budget: Annotated[int | None, search("Try a seeded random N settings of the grid.", min=1, metavar="N")] = None
     folds: Annotated[int | None, search("Folds of the search. Default: 10.", metavar="N")] = None
     seed: Annotated[
@@ -80,8 +86,11 @@ def run_and_print(command: "Command", paths: list[Path], options: Options, style
         else:
             [result] = run.results
             fitted = "the training part" if result.estimate == "test part" else "all rows"
-            log.info("Model, refitted on %s: %s", fitted, finished.saved[result.dataset].path)
-            log.info("Weka rebuilds it with: %s", finished.saved[result.dataset].weka_command)
+            log.info("Model, refitted on %s: %s", fitted, finished.saved[result.dataset])
+            if command == "evaluate":
+                log.info(
+                    "evaluate fits a new model. To score a saved one on this file, run `wekatune score MODEL FILE`."
+                )
         write_page(out)
     exit_on(run.failures)
 
@@ -89,15 +98,17 @@ def run_and_print(command: "Command", paths: list[Path], options: Options, style
 def _blocks(run: "Run", out: Path) -> list["Block"]:
     from wekatune.experiment.planning import recorded_run
     from wekatune.papers.framing import as_contest
-    from wekatune.report.sections import ratios, searches, single
+    from wekatune.report.sections import ratios, searches, verdict
 
     contest = as_contest(run)
     blocks: list[Block] = [ratios.ratio_table(contest)]
     if not contest.several:
-        blocks += [single.estimate(run, run.results[0]), *single.details(run, run.results[0])]
+        if not (contest.suite and run.command == "evaluate"):
+            return verdict.for_the_terminal(run, run.results[0])
+        blocks += verdict.for_the_terminal(run, run.results[0])
     elif votes := searches.votes_table(contest):
         blocks.append(votes)
-    if run.command == "evaluate" and contest.suite:
+    if run.command == "evaluate":
         tuned = recorded_run(out, run.plan.method, any_grid=run.plan.fixed)
         blocks.append(ratios.summary_table([as_contest(tuned), contest] if tuned else [contest]))
     return blocks

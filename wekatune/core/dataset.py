@@ -55,8 +55,10 @@ class Dataset:
     class_index: int
     texts: NDArray[np.object_] | None = None
     """A column for each text attribute."""
+    positive: int | None = None
+    """The class of interest."""
     groups: Ints | None = None
-    """Rows with one number belong together, and are never cut apart. Weka sees neither this nor `times`."""
+    """Rows with one number belong together, and are never cut apart. Weka sees neither this nor its neighbours."""
     times: Floats | None = None
     """When each row happened, if models must be tested on later rows than they were fitted on."""
 
@@ -97,6 +99,11 @@ class Dataset:
     @cached_property
     def classes(self) -> Floats:
         return self.column(self.class_index)
+
+    @property
+    def class_weights(self) -> Floats:
+        known = ~np.isnan(self.classes)
+        return np.asarray(np.bincount(self.classes[known].astype(int), self.weights[known], len(self.labels)), float)
 
     @property
     def features(self) -> list[int]:

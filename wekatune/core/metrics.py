@@ -30,17 +30,22 @@ class Predictions:
     weights: Floats
     unlabelled: tuple[Floats, Floats] | None = None
     """The probabilities and weights of any other rows. Only the AUC looks at them."""
+    positive: int | None = None
+    """The class of interest, if there is one."""
+    decided: Ints | None = None
+    """Each row's label, where a rule other than the largest probability chose it."""
 
     @classmethod
-    def of(cls, probabilities: Floats, classes: Floats, weights: Floats) -> Self:
+    def of(cls, probabilities: Floats, classes: Floats, weights: Floats, positive: int | None = None) -> Self:
         known = ~np.isnan(classes)
         others = None if known.all() else (probabilities[~known], weights[~known])
-        return cls(probabilities[known], classes[known].astype(np.int64), weights[known], others)
+        return cls(probabilities[known], classes[known].astype(np.int64), weights[known], others, positive)
 
     @classmethod
     def pooled(cls, probabilities: Sequence[Floats], tests: Sequence[Rows]) -> Self:
         classes = np.concatenate([test.classes for test in tests])
-        return cls.of(np.vstack(probabilities), classes, np.concatenate([test.weights for test in tests]))
+        weights = np.concatenate([test.weights for test in tests])
+        return cls.of(np.vstack(probabilities), classes, weights, tests[0].dataset.positive)
 
     @classmethod
     def joined(cls, parts: Sequence["Predictions"]) -> Self:
@@ -50,11 +55,13 @@ class Predictions:
             np.concatenate([part.actual for part in parts]),
             np.concatenate([part.weights for part in parts]),
             (np.vstack([each[0] for each in others]), np.concatenate([each[1] for each in others])) if others else None,
+            parts[0].positive,
+            np.concatenate([part.predicted for part in parts]) if parts[0].decided is not None else None,
         )
 
     @cached_property
     def predicted(self) -> Ints:
-        return predicted_classes(self.probabilities)
+        return predicted_classes(self.probabilities) if self.decided is None else self.decided
 
     @cached_property
     def mistakes(self) -> np.typing.NDArray[np.bool_]:
@@ -141,6 +148,44 @@ def log_loss(predictions: Predictions) -> float:
     return _mean(bits, predictions.weights * predictions.classified)
 
 
+def f1(predictions: Predictions) -> float:
+    """Of the positive class; without one, the mean over the classes that occur or are predicted."""
+    matrix = predictions.confusion
+    sizes = matrix.sum(axis=0) + np.bincount(predictions.actual, predictions.weights, len(matrix))
+    counted = (sizes > 0) & _of_interest(predictions)
+    return _mean(2 * matrix.diagonal()[counted] / sizes[counted], np.ones(counted.sum()))
+
+
+def average_precision(predictions: Predictions) -> float:
+    """The precision at each row of the positive class, averaged; without one, the mean over the classes that occur."""
+    found = []
+    for label in np.flatnonzero(_of_interest(predictions)):
+        _, hits, alarms = counts_by_threshold(predictions, int(label))
+        if len(hits) and hits[-1]:
+            found.append(np.diff(hits, prepend=0) @ (hits / np.maximum(hits + alarms, 1e-300)) / hits[-1])
+    return _mean(np.array(found), np.ones(len(found)))
+
+
+def _of_interest(predictions: Predictions) -> np.typing.NDArray[np.bool_]:
+    classes = np.arange(predictions.padded.shape[1])
+    return np.asarray(classes >= 0 if predictions.positive is None else classes == predictions.positive)
+
+
+def counts_by_threshold(predictions: Predictions, label: int) -> tuple[Floats, Floats, Floats]:
+    """The class's different probabilities, falling; and the weight of its rows, and of others, that reach each."""
+    negated, level = np.unique(-predictions.padded[:, label], return_inverse=True)
+    own = predictions.actual == label
+    hits, alarms = (np.bincount(level, predictions.weights * rows).cumsum() for rows in (own, ~own))
+    return -negated, hits, alarms
+
+
+def brier(predictions: Predictions) -> float:
+    """The squared gap between probabilities and truth, summed over classes. As in scikit-learn, halved for two."""
+    gaps = predictions.padded.copy()
+    gaps[np.arange(len(gaps)), predictions.actual] -= 1
+    return _mean((gaps**2).sum(axis=1), predictions.weights) / (2 if gaps.shape[1] == 2 else 1)
+
+
 def mean_cost(predictions: Predictions, costs: Costs) -> float:
     """An unclassified row costs the most that its class can. A class unseen in training costs the most of all."""
     matrix = np.array(costs, dtype=np.float64)
@@ -154,7 +199,10 @@ def mean_cost(predictions: Predictions, costs: Costs) -> float:
 class Metric:
     name: str
     score: Callable[[Predictions], float]
+    meaning: str
     higher_is_better: bool = False
+    of_labels: bool = True
+    """Otherwise it scores the probabilities, and no threshold changes it."""
 
     def loss(self, score: float) -> float:
         """The score as something to minimise. An undefined one is the worst."""
@@ -166,18 +214,25 @@ class Metric:
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("error", error),
-        Metric("balanced-error", balanced_error),
-        Metric("kappa", kappa, higher_is_better=True),
-        Metric("auc", auc, higher_is_better=True),
-        Metric("log-loss", log_loss),
+        Metric("error", error, "the share of rows that are labelled wrongly"),
+        Metric("balanced-error", balanced_error, "the share of a class's rows that are missed, averaged over classes"),
+        Metric("kappa", kappa, "agreement with the truth beyond chance, from 0 to 1", higher_is_better=True),
+        Metric("f1", f1, "a blend of how many rows of a class are found and how few falsely", higher_is_better=True),
+        Metric("auc", auc, "the chance that a row of a class is rated above another row", True, of_labels=False),
+        Metric("average-precision", average_precision, "how pure the rows rated highest are", True, of_labels=False),
+        Metric("log-loss", log_loss, "the surprise at the true class, in bits a row", of_labels=False),
+        Metric("brier", brier, "the mean squared gap between probabilities and truth", of_labels=False),
     )
 }
 
 
 def find_metric(name: str, costs: Costs | None = None) -> Metric:
     if costs is not None:
-        return Metric("cost", lambda predictions: mean_cost(predictions, costs))
+        return Metric(
+            "cost",
+            lambda predictions: mean_cost(predictions, costs),
+            "what a row costs on average, by your cost matrix",
+        )
     if (metric := METRICS.get(name.lower().replace("_", "-").replace(" ", "-"))) is None:
         raise InputError(f"There is no metric {name}. {near_match(name, METRICS)}")
     return metric

@@ -51,6 +51,22 @@ def _reworded(record: logging.LogRecord) -> bool:
 log.addFilter(_reworded)
 
 
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """The warnings that are logged meanwhile, for a record."""
+    found: list[str] = []
+
+    def collect(record: logging.LogRecord) -> bool:
+        found.extend([record.getMessage()] * (record.levelno == logging.WARNING))
+        return True
+
+    log.addFilter(collect)
+    try:
+        yield found
+    finally:
+        log.removeFilter(collect)
+
+
 def no_effect(option: str, reason: str) -> None:
     """Warn of an option that is accepted and does nothing."""
     log.warning("%s has no effect: %s.", option, reason)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from os import PathLike
@@ -61,6 +62,11 @@ class Options:
     engine: Engine | None = None
     race: bool = False
     fixed: bool = False
+    # How probabilities become labels
+    positive: Any = None
+    calibrate: bool = False
+    threshold: Any = None
+    """`auto`, or a probability."""
     # How to cut the rows
     folds: int | None = None
     seed: int | None = None
@@ -90,6 +96,8 @@ class Options:
         self.out = Path(self.out) if self.out else None
         if self.engine not in (None, *get_args(Engine)):
             raise InputError(f"There is no engine {self.engine}. {near_match(str(self.engine), get_args(Engine))}")
+        self.positive = None if self.positive is None else str(self.positive)
+        self.threshold = _threshold(self.threshold)
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal is {self.decimal}. Give a point or a comma.")
         if self.scheduler and self.client:
@@ -131,6 +139,15 @@ def _whole_number(name: str, value: Any, least: int) -> int | None:
     if not whole or not least <= value <= _LARGEST:
         raise InputError(f"{_flag(name)} is {value!r}. Give a whole number: {least} or more, and under 2^31.")
     return int(value)
+
+
+def _threshold(given: Any) -> float | str | None:
+    if given is None or str(given).lower() == "auto":
+        return given and "auto"
+    with suppress(ValueError, TypeError):
+        if 0 <= float(given) <= 1:
+            return float(given)
+    raise InputError(f"--threshold is {given}. Give a probability from 0 to 1, such as 0.2, or auto.")
 
 
 def _seconds(name: str, time: Any) -> float | None:

@@ -40,6 +40,7 @@ class Roles:
     text: Sequence[str] = ()
     group: str | None = None
     time: str | None = None
+    positive: str | None = None
     keep_text: bool = False
     """For a learner that reads text itself."""
 

@@ -54,6 +54,16 @@ class Field:
             np.where(np.isin(values, [*map(numbers.to_number, gaps.given)]), np.nan, values) if gaps.given else values
         )
 
+    def shown(self, value: float) -> str:
+        """One of Weka's numbers, as the user knows it."""
+        if np.isnan(value):
+            return "missing"
+        if self.kind == "nominal":
+            return self.labels[int(value)]
+        if self.kind == "date":
+            return dates.shown(value, self.date_pattern)
+        return f"{100 * value:.4g}%" if self.unit == "%" else f"{value:.6g}"
+
     def is_gap(self, text: str, gaps: Gaps) -> bool:
         return gaps.among_numbers(text) if self.kind in ("numeric", "date") else gaps.among_codes(text)
 
@@ -170,6 +180,8 @@ class Schema:
         widened = self.target.labels + tuple(sorted(text for text in unseen if not gaps.among_codes(text)))
         return labels.read(column, widened, decimal), widened
 
-    def unused(self, table: Table) -> list[Column]:
+    def passed_through(self, table: Table) -> dict[str, Any]:
+        """The cells of the columns that a model does not use, untouched."""
         used = {table.find(each.name) for each in self.fields}
-        return [column for column in table.columns if column not in used]
+        unused = (column for column in table.columns if column not in used)
+        return {c.name: np.array(c.texts.to_pylist(), dtype=object) if c.declared else c.cells.array for c in unused}

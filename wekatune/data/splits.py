@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wekatune.backends.weka.sampling import shuffled
 from wekatune.core.dataset import Dataset, Floats, Rows
@@ -16,10 +17,11 @@ from wekatune.core.errors import InputError, counted, near_match
 from wekatune.core.notices import log, no_effect
 from wekatune.core.options import Options
 from wekatune.data.inference import Roles, infer_schema
+from wekatune.data.labels import read as labels_read
 from wekatune.data.reading import SUFFIXES, read_table
 from wekatune.data.schema import Schema
 from wekatune.data.structure import warn_of_repeated_identifiers, with_structure
-from wekatune.data.table import Dialect, is_frame
+from wekatune.data.table import Column, Dialect, is_frame
 from wekatune.resampling import HeldOutThird
 
 
@@ -45,6 +47,9 @@ class Split:
     """The training labels, then any that only the test part has."""
     arff: Path | None = None
     """The training file, if Weka would read the same dataset from it."""
+    train_extras: Mapping[str, Any] = field(default_factory=dict)
+    """The columns that are not learnt from, such as identifiers, as they were given."""
+    test_extras: Mapping[str, Any] = field(default_factory=dict)
 
     def joined(self) -> Dataset:
         """Both parts in the order of the file that the study's recipe cut them from."""
@@ -57,13 +62,23 @@ class Split:
             train, test = (part.copy_out() for part in HeldOutThird(seed).cut(Rows.of(whole))[0])
         else:
             train, test = split_by_recipe(whole, seed)
-        return replace(self, train=train, test=test, actual=test.classes, labels=test.labels, arff=None)
+        return replace(
+            self,
+            train=train,
+            test=test,
+            actual=test.classes,
+            labels=test.labels,
+            arff=None,
+            train_extras={},
+            test_extras={},
+        )
 
 
 def load(source: Source) -> Split:
     training = read_table(source.train, source.dialect)
     schema = infer_schema(training, source.roles)
     train = with_structure(schema.encode(training), training, source.roles)
+    train = replace(train, positive=positive_class(train, source.roles.positive))
     if source.roles.group is None:
         warn_of_repeated_identifiers(training, schema)
     if unlabelled := int(np.isnan(train.classes).sum()):
@@ -75,7 +90,7 @@ def load(source: Source) -> Split:
     as_declared = declared == [(each.kind, each.labels) for each in schema.fields if each.kind != "date"]
     arff = source.train if as_declared and source.train.suffix == ".arff" else None
     if source.test is None:
-        return Split(source.name, schema, train, None, np.empty(0), train.labels, arff)
+        return Split(source.name, schema, train, None, np.empty(0), train.labels, arff, schema.passed_through(training))
     testing = read_table(source.test, source.dialect, schema)
     actual, labels = schema.actual_classes(testing)
     if len(labels) > len(train.labels) and not (actual < len(train.labels)).any():
@@ -90,9 +105,29 @@ def load(source: Source) -> Split:
             counted(unseen, "row"),
             ", ".join(labels[len(train.labels) :][:5]),
         )
+    test = replace(with_structure(schema.encode(testing), testing, source.roles), positive=train.positive)
     return Split(
-        source.name, schema, train, with_structure(schema.encode(testing), testing, source.roles), actual, labels, arff
+        source.name,
+        schema,
+        train,
+        test,
+        actual,
+        labels,
+        arff,
+        schema.passed_through(training),
+        schema.passed_through(testing),
     )
+
+
+def positive_class(dataset: Dataset, named: str | None) -> int | None:
+    """The class of that name; or else the rarer of two, and none of more."""
+    if named is None:
+        sizes = dataset.class_weights
+        return int(sizes[1] <= sizes[0]) if len(sizes) == 2 else None
+    [position] = labels_read(Column("", pd.Series([named], dtype=object)), dataset.labels, ".")
+    if np.isnan(position):
+        raise InputError(f"--positive names no class: {named}. {near_match(named, dataset.labels)}")
+    return int(position)
 
 
 def split_by_recipe(dataset: Dataset, shuffle_seed: int | None) -> tuple[Dataset, Dataset]:

@@ -75,6 +75,12 @@ class Runner:
         twin.cpu_seconds, twin._series = 0.0, series
         return twin
 
+    def uncounted(self) -> "Runner":
+        """A runner on the same queue and store, whose tasks do not show in the progress."""
+        twin = copy.copy(self)
+        twin.progress, twin._listener = Progress(), lambda progress: None
+        return twin
+
     async def one(self, task: Task) -> Outcome:
         [outcome] = await self.run(task)
         assert outcome is not None

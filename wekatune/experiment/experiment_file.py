@@ -34,6 +34,7 @@ class _Experiment(msgspec.Struct, forbid_unknown_fields=True):
     numeric: str | list[str] | None = None
     text: str | list[str] | None = None
     missing: str | list[str] | None = None
+    positive: str | int | None = None
     group: str | None = None
     time: str | None = None
     encoding: str | None = None

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from wekatune.core.dataset import Fold
+from wekatune.core.dataset import Floats, Fold
 from wekatune.core.task import Keep, Outcome
 from wekatune.execution.runner import Runner
 from wekatune.experiment.outside import Outsider, Place
+from wekatune.model.decision import Decision
 from wekatune.search.choice import Choice, Rules
 from wekatune.search.method import Method
 from wekatune.search.tuning import apply_method, tune_and_fit
@@ -21,6 +22,11 @@ class Fit:
     """None for a contender from outside Weka."""
     training_seconds: float
     """With any search."""
+    decision: Decision = Decision()  # noqa: RUF009 (it is frozen)
+
+    @property
+    def probabilities(self) -> Floats:
+        return self.decision.probabilities(self.outcome.probabilities)
 
 
 @dataclass(frozen=True)

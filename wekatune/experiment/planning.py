@@ -70,6 +70,7 @@ def plan_comparison(options: Options) -> Plan:
         CrossValidation(options.folds or 10, repeats, rules.seed),
         group=options.group,
         time=options.time,
+        positive=options.positive,
         named_files=_named_files(contenders),
     )
 
@@ -125,6 +126,9 @@ def _plan(options: Options, recorded: Plan | None = None) -> Plan:
         options.reshuffle,
         group=options.group,
         time=options.time,
+        positive=options.positive,
+        calibrate=options.calibrate or earlier.calibrate,
+        threshold=earlier.threshold if options.threshold is None else options.threshold,
         named_files=_named_files([method, baseline]),
     )
 

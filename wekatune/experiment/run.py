@@ -6,6 +6,9 @@ import msgspec
 
 from wekatune.data.batch import Failure
 from wekatune.execution.provenance import Provenance
+from wekatune.model.decision import Decision
+from wekatune.model.importance import Explanation
+from wekatune.model.quality import Tradeoff
 from wekatune.resampling import CrossValidation
 from wekatune.search.choice import Rules, Trial
 from wekatune.search.method import Method, load_method
@@ -34,6 +37,9 @@ class Plan(msgspec.Struct, frozen=True):
     fixed: bool = False
     group: str | None = None
     time: str | None = None
+    positive: str | None = None
+    calibrate: bool = False
+    threshold: float | Literal["auto"] | None = None
     named_files: str = ""
     """A checksum of any files that the learners' options name."""
 
@@ -56,6 +62,9 @@ class Plan(msgspec.Struct, frozen=True):
             "reshuffle": "" if self.reshuffle is None else f"reshuffled with {self.reshuffle}",
             "group": f"grouped by {self.group}" if self.group else "",
             "time": f"ordered by {self.time}" if self.time else "",
+            "positive": f"for {self.positive}" if self.positive else "",
+            "calibrate": "calibrated" if self.calibrate else "",
+            "threshold": "" if self.threshold is None else f"threshold {self.threshold}",
             "files": self.named_files and f"with files {self.named_files}",
         }
 
@@ -98,6 +107,34 @@ class FoldSizes(msgspec.Struct, frozen=True):
         return sum(self.test) / sum(self.train)
 
 
+class Gain(msgspec.Struct, frozen=True):
+    """What `--threshold auto` would do to a metric on the same rows."""
+
+    metric: str
+    without: float
+    chosen: float
+
+
+class Insight(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the page for one dataset says of the method's model."""
+
+    positive: int | None
+    decision: Decision
+    commonest: int
+    constant: dict[str, float | None]
+    """By metric, for always answering the commonest class."""
+    constant_costs: list[float] = []
+    """For always answering each class."""
+    scores: dict[str, float | None]
+    tradeoff: Tradeoff | None
+    reliability: list[tuple[float, float]]
+    gain: Gain | None = None
+    explanation: Explanation | None = None
+    used: dict[str, str]
+    """The kind of each column that it learnt from."""
+    left_out: dict[str, str]
+
+
 class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """All contenders on one dataset."""
 
@@ -122,6 +159,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     entries: list[Entry]
     """One for each of the plan's entrants."""
     search: Search | None = None
+    insight: Insight | None = None
     classes_differ: bool = False
     twin_share: float = 0
     """Of the test rows, those that training had too. 0 unless they are far more than chance gives."""
@@ -155,6 +193,7 @@ class Run(msgspec.Struct, frozen=True):
     provenance: Provenance
     results: list[Result]
     failures: list[Failure]
+    warnings: list[str] = []
 
     def heading(self, at: int) -> str:
         if at == METHOD and self.command != "compare":

@@ -10,16 +10,17 @@ from msgspec.structs import replace
 
 from wekatune.backends.weka import learners
 from wekatune.core.folder import OutputFolder
-from wekatune.core.notices import log, no_effect
+from wekatune.core.notices import collected_warnings, log, no_effect
 from wekatune.data.batch import for_each
 from wekatune.data.splits import Source, Split
 from wekatune.execution.provenance import provenance
 from wekatune.execution.resources import Resources
 from wekatune.execution.runner import complete
 from wekatune.experiment.archive import load_runs, save_run
-from wekatune.experiment.artefacts import SavedModel, save_folds, save_model
+from wekatune.experiment.artefacts import save_folds, save_model
 from wekatune.experiment.comparing import compare_on_dataset
 from wekatune.experiment.fitting import Fitter
+from wekatune.experiment.insight import with_insight
 from wekatune.experiment.outside import Outsider
 from wekatune.experiment.run import VERSION, Command, Plan, Result, Run
 from wekatune.experiment.tuning import Tuned, tune_dataset
@@ -36,7 +37,7 @@ class Finished:
 
     run: Run
     tuned: dict[str, Tuned] = field(default_factory=dict)
-    saved: dict[str, SavedModel] = field(default_factory=dict)
+    saved: dict[str, Path] = field(default_factory=dict)
 
 
 def run_plan(
@@ -53,7 +54,7 @@ def run_plan(
     if out:
         load_runs(out.path)  # so that a damaged record is refused before any work
     tuned, saved = {}, {}
-    with resources.runner() as runner:
+    with collected_warnings() as warnings, resources.runner() as runner:
 
         async def score(split: Split) -> Result:
             for contender in plan.contenders:
@@ -65,16 +66,19 @@ def run_plan(
                     save_folds(out, compared.cut)
                 return replace(compared.result, known_as=recognise(split))
             tuned[split.name] = await tune_dataset(Fitter(runner, plan.rules, split.name, outsiders or {}), split, plan)
+            if len(sources) == 1:
+                tuned[split.name] = await with_insight(runner, tuned[split.name])
             if out and not plan.method.is_outside:
                 saved[split.name] = save_model(out, tuned[split.name])
             return replace(tuned[split.name].result, known_as=recognise(split))
 
         results, failures = complete(for_each(sources, score, keep_text=any(c.reads_text for c in plan.contenders)))
-    run = Run(VERSION, command, *_names(command, plan), time.time(), plan, provenance(), results, failures)
+        run = Run(VERSION, command, *_names(command, plan), time.time(), plan, provenance(), results, failures)
+        _warn_of_data(run)
+        _warn_of_skipped_work(run)
+    run = replace(run, warnings=list(dict.fromkeys(warnings)))
     if out and results:
         run = save_run(out.path, run)
-    _warn_of_data(run)
-    _warn_of_skipped_work(run)
     return Finished(run, tuned, saved)
 
 
@@ -83,7 +87,12 @@ def _names(command: Command, plan: Plan) -> tuple[str, str]:
     if command == "compare":
         return "comparison", "Comparison"
     method = plan.method
-    suffixes = {"race": plan.rules.race, "cost": plan.rules.costs, "reshuffled": plan.reshuffle is not None}
+    suffixes = {
+        "race": plan.rules.race,
+        "cost": plan.rules.costs,
+        "reshuffled": plan.reshuffle is not None,
+        "calibrated": plan.calibrate,
+    }
     for suffix in filter(suffixes.get, suffixes):
         method = method.renamed(suffix)
     return method.name, method.heading

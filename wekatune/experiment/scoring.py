@@ -44,7 +44,10 @@ class Cut:
 
     def predictions(self, fits: Sequence[Fit]) -> list[Predictions]:
         by_fold = zip(fits, self.actual, self.folds, strict=True)
-        return [Predictions.of(fit.outcome.probabilities, actual, test.weights) for fit, actual, (_, test) in by_fold]
+        return [
+            fit.decision.labelled(Predictions.of(fit.probabilities, actual, test.weights, test.dataset.positive))
+            for fit, actual, (_, test) in by_fold
+        ]
 
 
 def scored_entry(cut: Cut, fits: Sequence[Fit], plan: Plan) -> Entry:
@@ -57,7 +60,7 @@ def scored_entry(cut: Cut, fits: Sequence[Fit], plan: Plan) -> Entry:
     several = cut.estimate.endswith("cross-validation")
     return Entry(
         wrong=pooled.wrong,
-        score=None if plan.measure == TIME else _defined(find_metric(plan.measure, plan.rules.costs).score(pooled)),
+        score=None if plan.measure == TIME else defined(find_metric(plan.measure, plan.rules.costs).score(pooled)),
         confusion=pooled.confusion.tolist(),
         by_fold=_measures(by_fold, fits, plan) if several else {},
         settings=[choice.summary for choice in choices if choice.trials and several],
@@ -68,14 +71,14 @@ def scored_entry(cut: Cut, fits: Sequence[Fit], plan: Plan) -> Entry:
 def _measures(by_fold: Sequence[Predictions], fits: Sequence[Fit], plan: Plan) -> dict[str, list[float | None]]:
     metrics = [*METRICS.values(), *([find_metric("cost", plan.rules.costs)] if plan.rules.costs else [])]
     return {
-        **{metric.name: [_defined(metric.score(p)) if p.total else None for p in by_fold] for metric in metrics},
+        **{metric.name: [defined(metric.score(p)) if p.total else None for p in by_fold] for metric in metrics},
         "unclassified": [p.unclassified / p.total if p.total else None for p in by_fold],
-        TIME: [_defined(fit.training_seconds) for fit in fits],
-        "testing-time": [_defined(fit.outcome.predict_seconds) for fit in fits],
+        TIME: [defined(fit.training_seconds) for fit in fits],
+        "testing-time": [defined(fit.outcome.predict_seconds) for fit in fits],
     }
 
 
-def _defined(score: float) -> float | None:
+def defined(score: float) -> float | None:
     return None if math.isnan(score) else score
 
 

@@ -1,24 +1,29 @@
 """`tune` and `evaluate` on one dataset: a method and its baseline, scored on rows that no search has seen."""
 
 import asyncio
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
 
 from wekatune.backends.weka import learners
 from wekatune.core.dataset import Fold, Rows
+from wekatune.core.metrics import Predictions, find_metric
 from wekatune.core.notices import log
 from wekatune.core.task import Keep
 from wekatune.data.splits import Split
 from wekatune.experiment.fitting import Fit, Fitter
 from wekatune.experiment.run import METHOD, Plan, Result, Search
 from wekatune.experiment.scoring import Cut, result_of, scored_entry
+from wekatune.model import quality, reference, saved
+from wekatune.model.decision import decide
 from wekatune.resampling import HeldOutThird
 from wekatune.search.choice import State, Trial
 from wekatune.search.method import Method
-from wekatune.search.tuning import fit
+from wekatune.search.tuning import fit, out_of_fold
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,38 @@ class Tuned:
     """By entrant, then by fold."""
     final: Fit
     """The fit whose model is saved."""
+    plan: Plan
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        """The method's, over all folds."""
+        return Predictions.joined(self.cut.predictions(self.fits[METHOD]))
+
+    @property
+    def poor_probabilities(self) -> bool:
+        judged = self.predictions.total and not self.plan.calibrate
+        return bool(judged and quality.is_poor(self.predictions, self.cut.split.train.class_weights))
+
+    @cached_property
+    def note(self) -> saved.Note:
+        split, insight = self.cut.split, self.result.insight
+        importances = insight.explanation.importances if insight and insight.explanation else []
+        return saved.Note(
+            saved.VERSION,
+            split.schema,
+            split.train.positive,
+            self.final.decision,
+            self.plan.method.metric,
+            self.plan.rules.costs,
+            self.poor_probabilities,
+            reference.summarise(split.train),
+            {each.column: each.mean for each in importances},
+            str(self.final.choice.learner) if self.final.choice else "",
+        )
+
+    @property
+    def model_file(self) -> bytes:
+        return saved.model_file(self.final.outcome.model or b"", self.note)
 
 
 async def tune_dataset(fitter: Fitter, split: Split, plan: Plan) -> Tuned:
@@ -44,26 +81,35 @@ async def tune_dataset(fitter: Fitter, split: Split, plan: Plan) -> Tuned:
             suited = _suiting(method, split)
             return await asyncio.gather(*(fitter.fit(method, suited(fold)) for fold in cut.folds))
         keep: Keep = "model" if cut.estimate == "test part" else "predictions"
-        return await asyncio.gather(
-            *(fitter.fit(method, fold, always_search=not plan.fixed, keep=keep) for fold in cut.folds)
-        )
+        return await asyncio.gather(*(_fit_and_decide(fitter, plan, fold, keep) for fold in cut.folds))
 
     scoring = asyncio.gather(*(on_each_fold(at, method) for at, method in enumerate(plan.entrants)))
     if cut.estimate == "nested cross-validation":
-        searching = fitter.fit(plan.method, everything, always_search=not plan.fixed, keep="model")
+        searching = _fit_and_decide(fitter, plan, everything, "model")
         fits, final = await asyncio.gather(scoring, searching)
     else:
         fits = await scoring
         [final] = fits[METHOD]
         if cut.estimate == "held-out third" and final.choice:
             outcome = await fit(fitter.runner, final.choice.learner, everything[0].labelled(), everything[1], "model")
-            final = Fit(outcome, final.choice, outcome.fit_seconds)
+            final = Fit(outcome, final.choice, outcome.fit_seconds, final.decision)
 
     entries = [scored_entry(cut, each, plan) for each in fits]
     if final.choice and final.choice.partial:
         entries[METHOD] = replace(entries[METHOD], partial=True)
     search = _search(final, plan.method, len(everything[0].labelled()))
-    return Tuned(result_of(cut, entries, search, fits[METHOD]), cut, fits, final)
+    return Tuned(result_of(cut, entries, search, fits[METHOD]), cut, fits, final, plan)
+
+
+async def _fit_and_decide(fitter: Fitter, plan: Plan, fold: Fold, keep: Keep) -> Fit:
+    """The calibration and the threshold come from the fold's training rows alone."""
+    found = await fitter.fit(plan.method, fold, always_search=not plan.fixed, keep=keep)
+    if not found.choice or not (plan.calibrate or plan.threshold is not None):
+        return found
+    predictions = await out_of_fold(fitter.runner, found.choice, fold[0], plan.rules)
+    metric = find_metric(plan.measure, plan.rules.costs)
+    decision = decide(predictions, plan.calibrate, plan.threshold, metric, plan.rules.costs)
+    return dataclasses.replace(found, decision=decision)
 
 
 def _cut(split: Split, plan: Plan) -> Cut:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wekatune.core.errors import InputError, counted
 from wekatune.experiment.archive import load_runs
-from wekatune.experiment.run import BASELINE, METHOD, Run
+from wekatune.experiment.run import BASELINE, METHOD, Insight, Result, Run
 from wekatune.experiment.standings import Standings
 from wekatune.experiment.sweep import Sweep, load_sweeps
 from wekatune.papers.boosting_verdicts import replication
@@ -14,7 +14,7 @@ from wekatune.papers.catalogue import part_of_suite
 from wekatune.papers.framing import as_contest
 from wekatune.papers.resilience_verdicts import resilience_replication
 from wekatune.report.render.blocks import Block, Code, Section
-from wekatune.report.sections import comparison, ratios, rivals, searches, single, sweeps
+from wekatune.report.sections import analysis, comparison, ratios, rivals, searches, single, sweeps, verdict
 from wekatune.report.sections.contest import Contest
 from wekatune.report.sections.resilience import card, resilience
 from wekatune.resilience.corruptions import CORRUPTIONS
@@ -39,9 +39,14 @@ def outline(out: Path) -> Outline:
     compared = [Standings.of(run) for run in reversed(runs) if run.command == "compare"]
     comparing = {"Contenders compared": [block for each in compared for block in comparison.comparison_blocks(each)]}
     comparison_leads = bool(runs) and runs[-1].command == "compare"
+    focus = None if comparison_leads else _focus(contests)
     sections: dict[str, Sequence[Block | None]] = {
+        **(analysis.sections(*focus) if focus else {}),
         **(comparing if comparison_leads else {}),
-        "Results": _results(leading, contests),
+        "Results": [
+            *(analysis.other_methods(*focus[:2]) if focus else ()),
+            *_results(leading, contests, focus and focus[0]),
+        ],
         "Methods compared": [block for contest in leading for block in rivals.side_by_side(contest, tuned)],
         "What the searches saw": [
             *(searches.grid_figure(contest, folded=contest is not leading[0]) for contest in leading),
@@ -56,6 +61,8 @@ def outline(out: Path) -> Outline:
         "How to repeat this": _how_to_repeat(runs, swept, profiles),
     }
     filled = [Section(title, found) for title, blocks in sections.items() if (found := _present(blocks))]
+    if focus:
+        return Outline([*verdict.headline(*focus), *verdict.decision(*focus)], filled, runs)
     opening = comparison.answer(compared[0]) if comparison_leads else _run_answer(leading, contests)
     return Outline([*opening, *_sweep_answer(swept), *_profile_answer(profiles)][:3], filled, runs)
 
@@ -71,13 +78,22 @@ def _leading(contests: Sequence[Contest]) -> list[Contest]:
     return sorted(latest.values(), key=lambda each: each.run.command != "tune")
 
 
-def _results(leading: Sequence[Contest], contests: Sequence[Contest]) -> list[Block | None]:
-    alone = [contest.run for contest in leading if not contest.several]
+def _focus(contests: Sequence[Contest]) -> tuple[Run, Result, Insight] | None:
+    """The latest run, if it looked closely at one dataset."""
+    for run in (contest.run for contest in contests[-1:]):
+        if insight := run.results[0].insight:
+            return run, run.results[0], insight
+    return None
+
+
+def _results(leading: Sequence[Contest], contests: Sequence[Contest], told: Run | None) -> list[Block | None]:
+    """`told` has its own sections above."""
+    alone = [contest.run for contest in leading if not contest.several and not told]
     suites = [contest for contest in contests if contest.several]
     return [
         *(block for run in alone for block in single.details(run, run.results[0])),
         ratios.summary_table(suites) if suites else None,
-        *map(ratios.ratio_figure, leading),
+        *(ratios.ratio_figure(contest) for contest in leading if contest.several or not told),
         *map(ratios.ratio_table, leading),
         *(ratios.ratio_table(contest, folded=True) for contest in contests if contest not in leading),
         ratios.size_table(contests) if contests else None,

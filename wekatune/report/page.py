@@ -102,7 +102,7 @@ def _html(content: Outline, images: dict[str, bytes]) -> str:
 def _markdown(content: Outline, out: OutputFolder) -> str:
     parts = [f"# {_TITLE}", formats.markdown_text(" ".join(content.answer))]
     for section in content.sections:
-        parts += [f"## {section.title}", *(_markdown_block(block, out) for block in section.blocks)]
+        parts += [f"## {section.title}", *filter(None, (_markdown_block(block, out) for block in section.blocks))]
     return "\n\n".join(parts) + "\n"
 
 

@@ -82,6 +82,8 @@ class Choice:
     trials: tuple[Trial, ...] = ()
     votes: dict[str, int] = field(default_factory=dict)
     """By member, where the learner combines several."""
+    out_of_fold: Predictions | None = field(default=None, compare=False)
+    """The chosen learner's, where the search still had them."""
 
     @property
     def summary(self) -> str:

@@ -60,7 +60,7 @@ async def combine(runner: Runner, method: Method, rows: Rows, rules: Rules) -> C
         for member in method.members
     )
     by_name = {member.name: count for member, count in votes.items()}
-    return Choice(Learner(VOTE, tuple(copies)), Trial.scored({}, combined, metric), tuple(trials), by_name)
+    return Choice(Learner(VOTE, tuple(copies)), Trial.scored({}, combined, metric), tuple(trials), by_name, combined)
 
 
 def allot_votes(members: list[Predictions], metric: Metric) -> list[int]:

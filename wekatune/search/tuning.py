@@ -5,6 +5,7 @@ from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Rows
 from wekatune.core.errors import InputError, RefusedError
 from wekatune.core.learner import Learner
+from wekatune.core.metrics import Predictions
 from wekatune.core.task import Keep, Outcome, Task
 from wekatune.execution.runner import Runner
 from wekatune.search import grid, stock
@@ -13,6 +14,7 @@ from wekatune.search.costs import check_costs
 from wekatune.search.method import Method
 from wekatune.search.portfolio import combine
 from wekatune.search.staged import search_grid
+from wekatune.search.validation import cross_validate
 
 
 async def tune_and_fit(
@@ -58,3 +60,16 @@ def _check_data(method: Method, train: Rows, rules: Rules) -> None:
         causes = (learners.refusal(suited_to(dataset, each), dataset) for each in tried if not learners.refusal(each))
         if (cause := next(causes, None)) and all(causes):
             raise InputError(f"{method.name} cannot take this data ({cause}). Choose another --learner.")
+
+
+async def out_of_fold(runner: Runner, choice: Choice, train: Rows, rules: Rules) -> Predictions:
+    """The chosen learner's predictions for the training rows, each by a model that did not see it.
+
+    These are the search's own tasks, so a store has them already.
+    """
+    if choice.out_of_fold:
+        return choice.out_of_fold
+    [found] = await cross_validate(runner, choice.learner, [{}], rules.resampling().cut(train), lambda p: p)
+    if not isinstance(found, Predictions):
+        raise RefusedError(f"{choice.learner.short}: {found}")
+    return found

@@ -83,31 +83,35 @@ def disambiguated(argument: str) -> str:
     return exact[0] if len(exact) == 1 < len(matches) else argument
 
 
-@cache
 def _names_ending_in(text: str) -> list[str]:
     discovery = java("weka.core.ClassDiscovery")
     discovery.clearCache()  # this also lists the classes on first use, which `find` forgets to do
     return [str(match) for match in discovery.find(text)]
 
 
-def _words_in_full(learner: Learner) -> list[str]:
+def _words_in_full(classifier: Java) -> list[str]:
     """Its options as Weka lists them, with defaults and full names, and the words nested in them."""
-    with translated():
-        classifier = create(learner)
-        words = classifier.getOptions() if isinstance(classifier, java("weka.core.OptionHandler")) else []
+    words = classifier.getOptions() if isinstance(classifier, java("weka.core.OptionHandler")) else []
     return list(all_words(map(str, words)))
+
+
+def classes_of(classifier: Java) -> frozenset[str]:
+    """The full name of every class that it is put together from, its defaults included."""
+    named = (word for word in _words_in_full(classifier) if re.fullmatch(r"([a-z]\w*\.)+[A-Z]\w*", word))
+    return frozenset([str(classifier.getClass().getName()), *named])
 
 
 @cache
 def classes(learner: Learner) -> frozenset[str]:
-    """The full name of every class that the learner is put together from, its defaults included."""
-    named = (word for word in _words_in_full(learner) if re.fullmatch(r"([a-z]\w*\.)+[A-Z]\w*", word))
-    return frozenset([learner.name, *named])
+    with translated():
+        return classes_of(create(learner))
 
 
 def column_numbers(learner: Learner) -> list[int]:
     """The attributes, counted from 1, that its filters and distances name."""
-    schemes = (word for word in _words_in_full(learner) if re.match(r"weka\.(filters\S*|\S*Distance) ", word))
+    with translated():
+        words = _words_in_full(create(learner))
+    schemes = (word for word in words if re.match(r"weka\.(filters\S*|\S*Distance) ", word))
     ranges = (found for scheme in schemes for found in re.findall(r"-[RC] ([\w,-]+)(?![.\w])", scheme))
     return sorted({int(number) for each in ranges for number in re.findall(r"[1-9]\d*", each)})
 

@@ -5,7 +5,8 @@ evaluation asks a model once, so only a model known to stay as it is may be shar
 between a Vote's members. Whatever is not listed here, a package's classes included, is fitted anew for each use.
 """
 
-from wekatune.backends.weka.learners import classes
+from wekatune.backends.weka.jvm import Java
+from wekatune.backends.weka.learners import classes, classes_of
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner
 
@@ -30,6 +31,11 @@ _BY_PACKAGE = {
     "core.tokenizers": "WordTokenizer",
 }
 STATELESS = frozenset(f"weka.{package}.{name}" for package, names in _BY_PACKAGE.items() for name in names.split())
+_WRAPPERS = {
+    "weka.classifiers.meta.CostSensitiveClassifier",
+    "weka.classifiers.meta.Stacking",
+    "weka.filters.unsupervised.attribute.MathExpression",
+}
 
 
 def is_stateless(learner: Learner) -> bool:
@@ -37,3 +43,8 @@ def is_stateless(learner: Learner) -> bool:
         return classes(learner) <= STATELESS
     except RefusedError:
         return False
+
+
+def stays_as_it_is(classifier: Java) -> bool:
+    """For a fitted classifier, which may be wrapped in a calibration and a decision rule."""
+    return classes_of(classifier) <= STATELESS | _WRAPPERS

@@ -76,7 +76,21 @@ class Code:
     text: str
 
 
-Block = str | Table | Figure | Card | Code
+@dataclass(frozen=True)
+class Slider:
+    """A threshold to move on the page, with the confusion matrix that results. Other formats leave it out."""
+
+    positive: str
+    others: str
+    start: float
+    steps: int
+    counts: Sequence[tuple[float, float, float]]
+    """For falling thresholds: each, and the positive and the other rows that reach it. The last has all rows."""
+    costs: Sequence[float] = ()
+    """Of a hit, a miss, a false alarm and a right refusal."""
+
+
+Block = str | Table | Figure | Card | Code | Slider
 
 
 @dataclass(frozen=True)

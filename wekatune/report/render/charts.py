@@ -52,6 +52,42 @@ class Lines:
 
 
 @dataclass(frozen=True)
+class Bars:
+    """A bar with its spread for each name, from the top down."""
+
+    axis: str
+    bars: dict[str, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class ShareCurve:
+    """One share against another, beside a dashed line to compare it with."""
+
+    x_axis: str
+    y_axis: str
+    points: Sequence[tuple[float, float]]
+    reference: tuple[str, float, float]
+    """Its name, and its height at the left and at the right."""
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    x: Sequence[str]
+    series: dict[str, list[float]]
+    joined: bool
+
+
+@dataclass(frozen=True)
+class Panels:
+    """Small charts of shares, on one scale."""
+
+    y_axis: str
+    panels: Sequence[Panel]
+
+
+@dataclass(frozen=True)
 class RankDiagram:
     ranks: dict[str, float]
     critical_difference: float
@@ -68,7 +104,7 @@ class RankDiagram:
         return spans
 
 
-Chart = Dots | HeatMaps | Lines | RankDiagram | Spreads
+Chart = Bars | Dots | HeatMaps | Lines | Panels | RankDiagram | ShareCurve | Spreads
 
 
 def shades(values: Sequence[float | None]) -> list[float | None]:

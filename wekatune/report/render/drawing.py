@@ -10,9 +10,21 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
-from wekatune.report.render.charts import Chart, Dots, HeatMap, HeatMaps, Lines, RankDiagram, Spreads, shortened
+from wekatune.report.render.charts import (
+    Bars,
+    Chart,
+    Dots,
+    HeatMap,
+    HeatMaps,
+    Lines,
+    Panels,
+    RankDiagram,
+    ShareCurve,
+    Spreads,
+    shortened,
+)
 
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito
 _MARKERS = "os^DvPX*<>ph"
@@ -54,6 +66,12 @@ def draw(chart: Chart) -> dict[str, bytes]:
                 figure = _rank_diagram(chart)
             case Spreads():
                 figure = _spreads(chart)
+            case Bars():
+                figure = _bars(chart)
+            case ShareCurve():
+                figure = _share_curve(chart)
+            case Panels():
+                figure = _panels(chart)
         files = {}
         for suffix, undated in _METADATA.items():
             figure.savefig(file := io.BytesIO(), format=suffix, dpi=150, metadata=undated)
@@ -108,6 +126,57 @@ def _spreads(chart: Spreads) -> Figure:
     axes.set(xlabel=chart.axis, ylim=(len(rows) - 0.5, -0.5))
     axes.grid(axis="x")
     figure.legend(marks, shortened(chart.series, 22), loc="outside upper center", ncols=3, fontsize=9)
+    return figure
+
+
+def _bars(chart: Bars) -> Figure:
+    figure = Figure((_WIDTH, 0.9 + 0.26 * len(chart.bars)), layout="constrained")
+    axes = figure.subplots()
+    means, spreads = zip(*chart.bars.values(), strict=True)
+    axes.barh(range(len(means)), means, xerr=spreads, color=_COLOURS[0], height=0.65, error_kw={"linewidth": 1})
+    axes.set_yticks(range(len(means)), shortened(chart.bars, 24))
+    axes.set(xlabel=chart.axis, ylim=(len(means) - 0.4, -0.6))
+    axes.axvline(0, color="#555555", linewidth=1)
+    axes.locator_params(axis="x", nbins=5)
+    return figure
+
+
+def _share_curve(chart: ShareCurve) -> Figure:
+    figure = Figure((_WIDTH, 3.6))
+    axes = figure.add_axes((0.14, 0.14, 0.82, 0.82))
+    name, *heights = chart.reference
+    axes.plot([0, 1], heights, "--", color="#777777", linewidth=1, label=name)
+    axes.plot(*zip(*chart.points, strict=True), color=_COLOURS[0], marker="o" * chart.marked, label="the model")
+    axes.set(xlabel=shortened([chart.x_axis], 60)[0], ylabel=shortened([chart.y_axis], 42)[0])
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xticks=np.linspace(0, 1, 5), yticks=np.linspace(0, 1, 5))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1, 0))
+    axes.grid()
+    axes.legend(loc="best", fontsize=9)
+    return figure
+
+
+def _panels(chart: Panels) -> Figure:
+    across, down = min(len(chart.panels), 2), math.ceil(len(chart.panels) / 2)
+    figure = Figure((_WIDTH, 0.3 + 2.2 * down), layout="constrained")
+    grid = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
+    for axes, panel in zip(grid, chart.panels, strict=False):
+        names = shortened(panel.series, 14)
+        for at, (name, shares) in enumerate(zip(names, panel.series.values(), strict=True)):
+            axes.plot(shares, linestyle="-" if panel.joined else "", markersize=5, label=name, **_look(at))
+        axes.set_xticks(
+            range(len(panel.x)), shortened(panel.x, 12), rotation=45, ha="right", rotation_mode="anchor", size=8
+        )
+        axes.set_title(shortened([panel.title], 26)[0], size=10)
+        axes.set_xlim(-0.5, len(panel.x) - 0.5)
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+        axes.grid(axis="y")
+        if len(names) > 1:
+            axes.legend(fontsize=7, ncols=2, columnspacing=0.5, handlelength=1.2)
+    grid[0].set_ylim(0, min(grid[0].get_ylim()[1] * 1.25, 1.05))
+    for unused in grid[len(chart.panels) :]:
+        unused.set_axis_off()
+    figure.supylabel(shortened([chart.y_axis], 14 + 18 * down)[0], size=10)
     return figure
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekatune.data import dates
 from wekatune.data.splits import Split
 from wekatune.report.render.blocks import Block, Cell, Table, count
 from wekatune.report.render.formats import Row
@@ -49,10 +48,7 @@ def _columns(split: Split) -> Table:
         elif field.kind == "text" or not len(known):
             text = ""
         else:
-            ends = known.min(), known.max()
-            text = " to ".join(
-                dates.shown(end, field.date_pattern) if field.kind == "date" else f"{end:,.10g}" for end in ends
-            )
+            text = f"{field.shown(known.min())} to {field.shown(known.max())}"
         kind = "class" if field is split.schema.target else field.kind
         rows.append([field.name, kind, count(len(values) - len(known)), text])
     more = len(split.schema.fields) - _COLUMNS_SHOWN

@@ -40,11 +40,20 @@ def details(run: Run, result: Result) -> list[Block]:
         if run.plan.measure != "error":
             score = number(result.entries[METHOD].score, ".4f", "undefined")
             blocks.append(f"Its {run.plan.measure} on those rows is {score}.")
-        tests = {at: score_of(result, at, "error").p for at in (BASELINE, YARDSTICK)}
-        if found := [f"{p_text(p)} against {run.heading(at)}" for at, p in tests.items() if p is not None]:
-            blocks.append(f"The corrected resampled t-test gives {' and '.join(found)}.")
+        blocks += tests(run, result)
         blocks += [confusion_table(run, result), class_table(run, result)]
     return [*blocks, model_sentence(result, result.search)] if result.search else blocks
+
+
+def tests(run: Run, result: Result) -> list[str]:
+    """Where there are several folds: whether the method's error differs from the others' by more than chance."""
+    by_rival = {run.heading(BASELINE): BASELINE, "Naive Bayes": YARDSTICK}
+    found = [
+        f"{p_text(p)} against {name}"
+        for name, at in by_rival.items()
+        if (p := score_of(result, at, "error").p) is not None
+    ]
+    return [f"The corrected resampled t-test gives {' and '.join(found)}."] if found else []
 
 
 def model_sentence(result: Result, search: Search) -> str:

@@ -21,6 +21,29 @@ for (const heading of document.querySelectorAll(".sortable th")) {
   });
 }
 
+for (const form of document.querySelectorAll(".slider")) {
+  const counts = JSON.parse(form.dataset.counts);
+  const costs = JSON.parse(form.dataset.costs);
+  const [, positives, others] = counts.at(-1);
+  const percent = (part, whole) => `${(100 * part / whole).toFixed(1)}%`;
+  const update = () => {
+    const threshold = form.querySelector("input").valueAsNumber;
+    const [, hits, alarms] = counts.findLast(([reached]) => reached >= threshold) ?? [0, 0, 0];
+    const cells = { hits, misses: positives - hits, alarms, refusals: others - alarms };
+    for (const [name, count] of Object.entries(cells)) form.elements[name].value = Number(count.toFixed(2));
+    const cost = Object.values(cells).reduce((sum, count, at) => sum + count * costs[at], 0) / (positives + others);
+    form.elements.threshold.value = percent(threshold, 1);
+    form.elements.summary.value = [
+      `${percent(hits, positives)} of the class is found.`,
+      hits + alarms ? `${percent(hits, hits + alarms)} of the rows picked are of it.` : "No row is picked.",
+      `${percent(cells.misses + alarms, positives + others)} of all rows are wrong.`,
+      costs.length ? `The mean cost is ${cost.toFixed(3)}.` : "",
+    ].join(" ");
+  };
+  form.addEventListener("input", update);
+  update();
+}
+
 addEventListener("beforeprint", () => {
   for (const details of document.querySelectorAll("details")) details.open = true;
 });
