@@ -9,7 +9,7 @@ from tabulate import tabulate
 from benchmarks.measure import CORES
 
 # Those that measure memory come first: a command's peak starts from this process's own.
-NAMES = ("files", "scale", "speed", "compare", "race", "auto", "advice")
+NAMES = ("files", "scale", "speed", "compare", "race", "decisions", "auto", "advice")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

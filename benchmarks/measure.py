@@ -14,6 +14,7 @@ import pandas as pd
 
 CORES = sorted(os.sched_getaffinity(0))[:2]
 SUITE = Path(__file__).parents[1] / "arff/dev"
+MORE_DATA = Path(os.environ.get("MORE_DATA", Path(__file__).parents[2] / "shared/more-data"))
 SCRATCH = tempfile.TemporaryDirectory()
 
 

@@ -20,7 +20,7 @@ def test_repeated_customers_get_a_warning_and_with_their_group_an_honest_score(c
 
     done = cli("tune", REPEATED, *NEIGHBOUR, "--group", "customer", "--format", "csv")
     [row] = records(done.out)
-    assert "warning" not in done.err
+    assert "--group" not in done.err
     assert (float(row["tuned_error"]), float(row["cv_error"])) == pytest.approx((0.5, 0.5), abs=0.15)
     assert row["features"] == "5"
     assert cli("predict", "reports/latest/models/repeated-customers.model", REPEATED).out.startswith("customer,")

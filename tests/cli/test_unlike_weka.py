@@ -50,5 +50,5 @@ def test_an_undefined_auc_is_called_that(cli, tmp_path):
     lines = (FAULTS / "results/knn_test.arff").read_text().splitlines()
     (tmp_path / "one.arff").write_text("\n".join(line for line in lines if line[-2:] not in (",q", ",r")))
     command = "tune", train, "--test", "one.arff", "--learner", "J48", "--metric", "auc"
-    assert re.search(r"the AUC of .* is\s+undefined", cli(*command).out, re.DOTALL)
+    assert re.search(r"AUC\s+is\s+undefined", cli(*command).out, re.DOTALL)
     assert '"test_score": null' in cli(*command, "--format", "json").out

@@ -18,7 +18,8 @@ def stored(request, cli):
 def test_the_store_and_the_method_file(cli, stored):
     done = cli("tune", "customers.csv", "--method", "method.toml", "--folds", "2", "--out", ".", "--format", "csv")
     assert "Ran 0 tasks" in done.err
-    assert "warning" not in done.err  # its files are known as wekatune's own, and replaced
+    [warning] = [line for line in done.err.splitlines() if line.startswith("warning")]
+    assert "probabilities" in warning  # none is of its files, which are known as wekatune's own and replaced
     assert len(list(Path("runs").iterdir())) == 2
     assert done.out == Path("expected-tune.csv").read_text()
 

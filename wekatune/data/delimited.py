@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import clevercsv
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
@@ -48,7 +49,7 @@ class Delimited:
         number = 1 + sum(1 for _ in islice(lines, header.line))
         while block := list(islice(lines, max(_CELLS_A_CHUNK // len(header.names), 100))):
             if (cells := self._regular(block, header)) is not None:
-                numbers, number = list(range(number, number + len(block))), number + len(block)
+                numbers, number = np.arange(number, number + len(block)), number + len(block)
             else:
                 rows = list(self.rows(chain(block, lines), number, until=number + len(block)))
                 *rows, (number, _) = rows
@@ -58,7 +59,8 @@ class Delimited:
                     if len(row) > 1 or any(map(str.strip, row))
                 }
                 columns = list(zip(*fitted.values(), strict=True)) or [()] * len(header.names)
-                numbers, cells = list(fitted), pa.table([pa.array(each, pa.string()) for each in columns], header.names)
+                numbers = np.fromiter(fitted, np.int64)
+                cells = pa.table([pa.array(each, pa.string()) for each in columns], header.names)
             yield cells.to_pandas(types_mapper=pd.ArrowDtype).set_axis(pd.Index(numbers, name="line"))
 
     def _regular(self, block: list[str], header: Header) -> pa.Table | None:

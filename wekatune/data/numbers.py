@@ -2,7 +2,6 @@
 
 import math
 import re
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 
 from wekatune.core.dataset import Floats
 from wekatune.core.errors import InputError
-from wekatune.data.table import Column, Table
+from wekatune.data.table import Column, Table, finite_numbers
 
 _NUMBER = {
     mark: rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '\xa0{chr(0x202F)}][0-9]{{3}})+)(?:[{mark}][0-9]*)?"
@@ -34,7 +33,7 @@ def to_number(text: str, decimal: str = ".") -> float:
 
 def unit_of(column: Column) -> str:
     """The currency or percent sign that the column's cells carry, if they agree on one."""
-    if column.kind not in ("cells", "string"):
+    if column.kind not in ("cells", "string") or column.plain_numbers is not None:
         return ""
     units = {found[0] for text in column.texts[:_SAMPLE].to_pylist() if (found := _UNIT.search(text))}
     return units.pop() if len(units) == 1 else ""
@@ -44,15 +43,15 @@ def marks_that_fit(column: Column, unit: str) -> set[str]:
     """The decimal marks under which most cells with a point or a comma are numbers. Both, for cells like 1,234."""
     if column.kind not in ("cells", "string"):
         return set()
-    texts = column.texts
-    sample = [cell for mark in ",." for cell in _first_with(mark, texts)]
-    bare = [cell for cell in _bare(pa.array(sample, pa.string()), unit).to_pylist() if re.search(r"\d", cell)]
-    fitting = {mark: sum(bool(re.fullmatch(pattern, cell)) for cell in bare) for mark, pattern in _NUMBER.items()}
+    possible = ",." if column.plain_numbers is None else "."
+    sample = [cell for mark in possible for cell in _first_with(mark, column.texts)]
+    bare = _matching(_bare(pa.array(sample, pa.string()), unit), r"\d")
+    fitting = {mark: len(_matching(bare, f"^{pattern}$")) for mark, pattern in _NUMBER.items()}
     return {mark for mark, count in fitting.items() if count == max(fitting.values()) > len(bare) / 2}
 
 
 def has_commas(column: Column) -> bool:
-    return bool(_first_with(",", column.texts))
+    return column.plain_numbers is None and bool(_first_with(",", column.texts))
 
 
 def settled_by_form(column: Column, table: Table) -> str:
@@ -67,9 +66,13 @@ def settled_by_form(column: Column, table: Table) -> str:
 
 
 def _first_with(mark: str, texts: Any) -> list[str]:
-    pieces = (texts[start : start + 25 * _SAMPLE] for start in range(0, len(texts), 25 * _SAMPLE))
+    pieces = (texts[start : start + 5 * _SAMPLE] for start in range(0, len(texts), 5 * _SAMPLE))
     found = next(filter(len, (piece.filter(pc.match_substring(piece, mark)) for piece in pieces)), texts[:0])
     return list(found[:_SAMPLE].to_pylist())
+
+
+def _matching(texts: Any, pattern: str) -> Any:
+    return texts.filter(pc.match_substring_regex(texts, pattern))
 
 
 def _bare(texts: Any, unit: str) -> Any:
@@ -85,19 +88,14 @@ def read(column: Column, decimal: str, unit: str = "") -> Floats:
     """NaN for any cell that is no finite number. 5% is 0.05, as in a spreadsheet."""
     if column.kind in ("numeric", "date"):
         return column.values if column.declared else np.where(np.isinf(column.values), np.nan, column.values)
-    if decimal == "." and not unit:
-        with suppress(pa.ArrowInvalid):  # the usual case, and several times quicker
-            return _finite(pc.if_else(pc.equal(column.texts, ""), None, column.texts))
-    texts = _bare(column.texts, unit)
+    if decimal == "." and not unit and column.plain_numbers is not None:
+        return column.plain_numbers
+    different = pc.unique(column.texts)
+    texts = _bare(different, unit)
     texts = pc.if_else(pc.match_substring_regex(texts, f"^{_NUMBER[decimal]}$"), texts, None)
     texts = pc.replace_substring(pc.replace_substring_regex(texts, f"[^-+0-9eE{decimal}]", ""), ",", ".")
     if unit == "%":
         texts = pc.if_else(
-            pc.match_substring(column.texts, "%"), pc.replace_substring_regex(texts, "^[^eE]+$", r"\0e-2"), texts
+            pc.match_substring(different, "%"), pc.replace_substring_regex(texts, "^[^eE]+$", r"\0e-2"), texts
         )
-    return _finite(texts)
-
-
-def _finite(texts: Any) -> Floats:
-    values = pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False)
-    return np.where(np.isfinite(values), values, np.nan)
+    return finite_numbers(texts).take(np.asarray(pc.index_in(column.texts, different), dtype=np.int64))

@@ -15,6 +15,7 @@ from wekatune.data.sparse import Filled, SparseColumn, dense, matrix_of
 from wekatune.data.table import Column, Dialect, Table
 
 _SHOWN = 6
+_BAND = 4096
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,14 @@ def unread(column: Column, values: Floats) -> Counter[str]:
     return +counts
 
 
+def _side_by_side(columns: list[Floats]) -> Floats:
+    """As `np.column_stack`, but a band of rows at a time, which stays in the processor's cache."""
+    values = np.empty((len(columns[0]), len(columns)))
+    for start in range(0, len(values), _BAND):
+        values[start : start + _BAND].T[:] = [column[start : start + _BAND] for column in columns]
+    return values
+
+
 @dataclass
 class Losses:
     """Counts the cells that were taken as missing, over any number of chunks."""
@@ -129,12 +138,7 @@ class Schema:
         tally = losses or Losses()
         pairs = list(zip(self.fields, found, strict=True))
         columns = (self._read(each, column, table, tally) for each, column in pairs)
-        if self.sparse:
-            values = matrix_of(columns, len(table))
-        else:
-            values = np.empty((len(table), len(self.fields)))
-            for position, column in enumerate(columns):
-                values[:, position] = dense(column)
+        values = matrix_of(columns, len(table)) if self.sparse else _side_by_side(list(map(dense, columns)))
         if losses is None:
             tally.report(table.source)
         texts = [

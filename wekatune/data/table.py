@@ -69,6 +69,15 @@ class Column:
         return pa.array([*texts, ""], pa.large_string()).take(np.where(codes < 0, len(texts), codes))
 
     @cached_property
+    def plain_numbers(self) -> Floats | None:
+        """If every text is a number as programs write it, or is empty. Most columns are, and this is quick."""
+        try:
+            finite_numbers(self.texts[:100])  # Arrow is slow to fail on a whole column of words
+            return finite_numbers(self.texts)
+        except pa.ArrowInvalid:
+            return None
+
+    @cached_property
     def distinct(self) -> tuple[Ints, list[str]]:
         """Each row's position among the column's different texts (-1 for a true gap), and those texts."""
         if self.kind == "nominal" and self.declared:
@@ -145,6 +154,13 @@ def is_frame(data: object) -> bool:
 
 def as_pandas(data: Any) -> pd.DataFrame:
     return data if isinstance(data, pd.DataFrame) else pa.table(data).to_pandas(integer_object_nulls=True)
+
+
+def finite_numbers(texts: Any) -> Floats:
+    empty = pc.equal(pc.binary_length(texts), 0)
+    filled = pc.if_else(empty, None, texts) if pc.any(empty).as_py() else texts
+    values = pc.cast(filled, pa.float64()).to_numpy(zero_copy_only=False)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def tidy(text: str) -> str:

@@ -5,6 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
@@ -76,12 +77,20 @@ def _sample(path: Path) -> bytes:
 
 def lines(path: Path, encoding: str) -> Iterator[str]:
     """The file's lines, each with the line end it has."""
+    return chain.from_iterable(_blocks_of_lines(path, encoding))
+
+
+def _blocks_of_lines(path: Path, encoding: str) -> Iterator[list[str]]:
+    number = 1
     try:
         with open_bytes(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
-            for number, line in enumerate(text, start=1):
-                if "\0" in line:
+            while block := text.readlines(_BLOCK):
+                if "\0" in (joined := "".join(block)):
+                    number += next(at for at, line in enumerate(block) if "\0" in line)
                     raise InputError(f"{path}, line {number}: this is not text. Save it as CSV, ARFF or xlsx.")
-                yield line.lstrip("\ufeff").removesuffix("\x1a")
+                marked = "\ufeff" in joined or "\x1a" in joined  # a file's start or end, also where files were joined
+                yield [line.lstrip("\ufeff").removesuffix("\x1a") for line in block] if marked else block
+                number += len(block)
     except LookupError as error:
         raise InputError(f"--encoding {encoding}: unknown. Try utf-8, utf-16, cp1252 or cp1251.") from error
     except UnicodeError as error:

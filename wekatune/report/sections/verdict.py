@@ -31,8 +31,9 @@ def headline(run: Run, result: Result, insight: Insight) -> list[str]:
     if (costs := insight.constant_costs) and (cheapest := costs.index(min(costs))) != insight.commonest:
         constants += f", and always answering {result.labels[cheapest]} {shown(measure, costs[cheapest])}"
     return [
-        f"On {result.labelled_rows:,} rows of {result.dataset} that it had not seen, the {metric_name(measure)} of "
-        f"{run.title} is {shown(measure, insight.scores[measure])}. That is {metric.meaning}; {direction(metric)}.",
+        f"On {result.labelled_rows:,} rows of {result.dataset} that it had not seen, the model's "
+        f"{metric_name(measure)} is {shown(measure, insight.scores[measure])}. "
+        f"That is {metric.meaning}; {direction(metric)}.",
         f"{constants}.",
     ]
 
