@@ -1,5 +1,6 @@
 import logging
 import os
+import subprocess
 import sys
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.cluster import RealCluster
 from tests.support import ROOT
+from wekatune.backends.compiled import cache
 from wekatune.cli import main
 
 settings.register_profile(
@@ -19,6 +21,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    """Compile the kernel once, before any worker starts, so that no test depends on when that ends."""
+    if not hasattr(config, "workerinput") and not cache.is_compiled():
+        subprocess.run([sys.executable, "-m", "wekatune.backends.compiled"], check=True)
 
 
 @pytest.fixture(scope="session", autouse=True)

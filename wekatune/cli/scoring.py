@@ -51,7 +51,10 @@ class Searching:
     seed: Annotated[
         int | None, search("Sets the folds; learners keep their own seeds. The default is 1.", metavar="N")
     ] = None
-    engine: Annotated[Engine | None, search("stock is Weka's own CVParameterSelection: same result, slower.")] = None
+    engine: Annotated[
+        Engine | None,
+        search("Same result, ever slower: compiled (default), staged (Weka alone), stock (CVParameterSelection)."),
+    ] = None
     race: Annotated[bool, search("Drop settings that fall behind. May choose unlike Weka.", "--race")] = False
     time_limit: Annotated[str | None, search("End the search after this long, such as 90s or 10m.", metavar="TIME")] = (
         None

@@ -12,7 +12,7 @@ from typing import Any, Literal, Self, TypeVar, get_args
 from wekatune.core.errors import InputError, near_match
 from wekatune.core.notices import no_effect
 
-Engine = Literal["staged", "stock"]
+Engine = Literal["compiled", "staged", "stock"]
 Axis = str | int | float | bool | Sequence[str | int | float | bool]
 """A grid's values as people write them: `10:50:10`, `0.1,0.25`, one value, or a list."""
 Part = TypeVar("Part")

@@ -35,6 +35,8 @@ class Outcome:
     model: bytes | None = None
     refusal: str | None = None
     """Why there are no predictions."""
+    kernel: str = ""
+    """The version of the compiled kernel that gave it, or nothing if Weka did."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,8 @@ class Task:
     """Tasks whose times are compared form a series, and are not answered by runs outside it."""
     seconds: float = math.inf
     """After this long it starts no further round, and gives the outcomes of the stages that it has reached."""
+    backlog: float = 0.0
+    """Above 0 if the compiled kernel may do it: the seconds that Weka would take for all such tasks that wait."""
 
     @property
     def learners(self) -> list[Learner]:

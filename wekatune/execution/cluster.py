@@ -8,8 +8,8 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any
 
+from wekatune.backends.tasks import perform
 from wekatune.backends.weka import jvm, packages
-from wekatune.backends.weka.tasks import perform
 from wekatune.core.dataset import Dataset, Ints, Rows
 from wekatune.core.errors import InputError, LostTaskError, WekatuneError
 from wekatune.core.notices import log

@@ -11,9 +11,9 @@ from typing import Protocol
 
 from pebble import ProcessExpired, ProcessPool
 
+from wekatune.backends.tasks import perform
 from wekatune.backends.weka import jvm
 from wekatune.backends.weka.jvm import Java
-from wekatune.backends.weka.tasks import perform
 from wekatune.core.errors import LostTaskError
 from wekatune.core.task import Outcome, Task
 
@@ -36,25 +36,27 @@ class _Job:
         self.future: Future[list[Outcome]] = Future()
         self._thread: Java = None
         self._lock = threading.Lock()
+        self._abandoned = threading.Event()
 
     def perform(self) -> list[Outcome]:
         threads = jvm.java("java.lang.Thread")
         self._thread = threads.currentThread()
         try:
-            return perform(self.task)
+            return perform(self.task, self._abandoned.is_set)
         finally:
             with self._lock:
                 self._thread = None
                 threads.interrupted()  # clears the flag, which is not meant for the next task
 
     def interrupt(self) -> None:
+        self._abandoned.set()
         with self._lock:
             if self._thread is not None:
                 self._thread.interrupt()
 
 
 class Threads:
-    """JPype releases the GIL inside Java, so threads run Weka in parallel in one JVM.
+    """Java and the kernel both release the GIL, so threads run them in parallel, in one JVM.
 
     They are daemons, unlike those of the standard pool: some learners ignore interrupts, and an abandoned task
     must hold up neither the tasks after it nor the exit.

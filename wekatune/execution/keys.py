@@ -8,6 +8,7 @@ from pathlib import Path
 from wekatune.backends.weka import packages
 from wekatune.backends.weka.fitting import BOOSTERS, FILTERED, VOTE
 from wekatune.backends.weka.stateless import is_stateless
+from wekatune.core.dataset import Dataset
 from wekatune.core.learner import Learner, all_words
 from wekatune.core.task import Task
 
@@ -22,6 +23,16 @@ def outcome_keys(task: Task, weka_version: str) -> list[bytes]:
     if _first_release_could_be_wrong(task):
         shared += "\nrevised"
     return [hashlib.sha256(f"{shared}\n{learner}".encode()).digest() for learner in task.learners]
+
+
+def key_for(kernel: str, key: bytes) -> bytes:
+    """The key under which this version of the kernel keeps an outcome. With no version, it is Weka's."""
+    return key + f"kernel {kernel}".encode() if kernel else key
+
+
+def distrust_key(kernel: str, dataset: Dataset) -> bytes:
+    """A store has this key if that kernel has differed from Weka on this dataset."""
+    return key_for(kernel, f"differs on {dataset.digest}".encode())
 
 
 def named_files_digest(learner: Learner) -> str:

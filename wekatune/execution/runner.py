@@ -15,15 +15,19 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from wekatune.backends.compiled import cache, coverage
 from wekatune.backends.weka import jvm
+from wekatune.core.dataset import Dataset
 from wekatune.core.errors import OutOfHeapError, counted
 from wekatune.core.notices import log
 from wekatune.core.task import Outcome, Task
 from wekatune.execution.executors import Executor
-from wekatune.execution.keys import outcome_keys
+from wekatune.execution.keys import distrust_key, key_for, outcome_keys
 from wekatune.execution.store import Store
 
 Result = TypeVar("Result")
+_WEKA = ""
+"""In place of a kernel's version."""
 _LAST_ROUND_SECONDS = 1.0
 """How long past the time limit a staged task may take to hand in the stages that it has reached."""
 
@@ -32,6 +36,8 @@ _LAST_ROUND_SECONDS = 1.0
 class Progress:
     done: int = 0
     reused: int = 0
+    compiled: int = 0
+    """Of the tasks done or reused, those that the kernel answered."""
     planned_effort: int = 0
     done_effort: int = 0
     planned_steps: int = 0
@@ -39,10 +45,21 @@ class Progress:
     done_steps: int = 0
 
     @property
+    def backends(self) -> dict[str, float]:
+        """The share of the tasks that each did, now or for the store."""
+        compiled = self.compiled / (self.done + self.reused or 1)
+        return {"weka": 1 - compiled, "compiled": compiled}
+
+    @property
     def share(self) -> float:
         if self.planned_steps:
             return self.done_steps / self.planned_steps
         return self.done_effort / (self.planned_effort or 1)
+
+
+@dataclass
+class _Tally:
+    seconds: float = 0.0
 
 
 class Runner:
@@ -59,20 +76,28 @@ class Runner:
         listener: Callable[[Progress], None] = lambda progress: None,
     ) -> None:
         self.progress = Progress()
-        self.cpu_seconds = 0.0
-        """The CPU time of the tasks asked for, whenever they were run."""
+        self.used_kernel = False
         self._executor, self._store, self._listener = executor, store, listener
         self._fresh, self._task_cap = fresh, task_cap
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
         self._series = ""
         self._weka = jvm.weka_version()
+        self._kernels = [_WEKA]
+        """Whose outcomes will do, by preference."""
+        self._distrusted: set[bytes] = set()
+        self._cpu, self._backlog = _Tally(), _Tally()
         self._slots = _Slots(lambda: executor.capacity)
         self._in_flight: dict[tuple[bytes, ...], asyncio.Future[list[Outcome]]] = {}
+
+    @property
+    def cpu_seconds(self) -> float:
+        """The CPU time of the tasks asked for, whenever they were run."""
+        return self._cpu.seconds
 
     def metered(self, series: str = "") -> "Runner":
         """A runner on the same queue and store, which counts the `cpu_seconds` of one series of tasks."""
         twin = copy.copy(self)
-        twin.cpu_seconds, twin._series = 0.0, series
+        twin._cpu, twin._series = _Tally(), series
         return twin
 
     def uncounted(self) -> "Runner":
@@ -80,6 +105,22 @@ class Runner:
         twin = copy.copy(self)
         twin.progress, twin._listener = Progress(), lambda progress: None
         return twin
+
+    def with_kernel(self, *, alone: bool = False) -> "Runner":
+        """A runner that lets the compiled kernel answer. `alone`, it does not take Weka's outcomes from the store."""
+        twin = copy.copy(self)
+        twin.used_kernel, twin._kernels = False, [cache.version()] if alone else [_WEKA, cache.version()]
+        return twin
+
+    def trusts_kernel(self, dataset: Dataset) -> bool:
+        key = distrust_key(cache.version(), dataset)
+        return key not in self._distrusted and not (self._store and self._store.get(key))
+
+    def distrust_kernel(self, dataset: Dataset) -> None:
+        """For good, if there is a store."""
+        self._distrusted.add(key := distrust_key(cache.version(), dataset))
+        if self._store:
+            self._store.put({key: Outcome()})
 
     async def one(self, task: Task) -> Outcome:
         [outcome] = await self.run(task)
@@ -92,33 +133,43 @@ class Runner:
         Lower turns go first. Only the first outcome of a task in turn 0 outlives the limit.
         """
         keys = outcome_keys(replace(task, series=self._series), self._weka)
-        found = [self._recall(key) for key in keys]
+        kernels = self._kernels if self._kernels != [_WEKA] and coverage.covers(task) else [_WEKA]
+        found = self._recall(keys, kernels)
         missing = [position for position, outcome in enumerate(found) if outcome is None]
         if missing:
-            wanted = tuple(keys[position] for position in missing)
-            computed = await self._shared(task.only(missing), wanted, turn, needed=not turn and not found[0])
+            wanted, rest = tuple(keys[position] for position in missing), task.only(missing)
+            if kernels != [_WEKA]:
+                rest = replace(rest, backlog=coverage.weka_seconds(rest))
+            computed = await self._shared(rest, wanted, turn, needed=not turn and not found[0])
             for position, outcome in zip(missing, computed, strict=False):
                 found[position] = outcome
         else:
             self.progress.reused += 1
+            self.progress.compiled += any(outcome and outcome.kernel for outcome in found)
         if outcomes := [outcome for outcome in found if outcome]:
-            self.cpu_seconds += outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
+            self._cpu.seconds += outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
+            self.used_kernel |= any(outcome.kernel for outcome in outcomes)
         return found
 
-    def _recall(self, key: bytes) -> Outcome | None:
+    def _recall(self, keys: list[bytes], kernels: list[str]) -> list[Outcome | None]:
         if self._store is None or self._fresh:
-            return None
-        return self._store.get(key) or (self._store.get(self._capped(key)) if self._task_cap else None)
+            return [None] * len(keys)
+        places = [
+            [key_for(kernel, key) for kernel in kernels] + [self._capped(key)] * bool(self._task_cap) for key in keys
+        ]
+        stored = self._store.get_many([place for each in places for place in each])
+        return [next((stored[place] for place in each if place in stored), None) for each in places]
 
     def _capped(self, key: bytes) -> bytes:
         """Outlasting a cap is remembered for that cap only."""
-        return key + f"cap {self._task_cap:g}".encode()
+        return key + f"cap {self._task_cap or 0:g}".encode()
 
     def _shared(self, task: Task, keys: tuple[bytes, ...], turn: int, *, needed: bool) -> asyncio.Future[list[Outcome]]:
         """Searches that want the same task at the same time wait for one run of it."""
         limited = not needed and self._deadline < math.inf
-        identity = (*keys, b"limited" if limited else b"")
+        identity = (*keys, b"limited" * limited, b"compiled" * bool(task.backlog))
         if identity not in self._in_flight:
+            self._backlog.seconds += task.backlog
             self._in_flight[identity] = asyncio.ensure_future(self._compute(task, keys, turn, limited))
             self._in_flight[identity].add_done_callback(lambda _: self._in_flight.pop(identity))
         return self._in_flight[identity]
@@ -140,10 +191,12 @@ class Runner:
             keys = tuple(map(self._capped, keys))
         finally:
             self.progress.done_effort += task.effort
+            self._backlog.seconds -= task.backlog
         if outcomes:
             self.progress.done += 1
+            self.progress.compiled += bool(outcomes[0].kernel)
             if self._store:
-                self._store.put(dict(zip(keys, outcomes, strict=False)))
+                self._store.put({key_for(each.kernel, key): each for key, each in zip(keys, outcomes, strict=False)})
             self._listener(self.progress)
             log.debug("Finished task %s", keys[0].hex())
         return outcomes
@@ -153,8 +206,11 @@ class Runner:
             async with self._slots.taken(priority=(turn, -task.effort)) as width:
                 if limited and self._seconds_left <= 0:
                     return []
+                # Alone, the kernel is being checked, which is worth loading it for.
+                least = 0 if _WEKA in self._kernels else cache.WORTH_LOADING
+                backlog = task.backlog and max(self._backlog.seconds, least)
                 try:
-                    return await self._executor.run(replace(task, seconds=self._seconds_left))
+                    return await self._executor.run(replace(task, seconds=self._seconds_left, backlog=backlog))
                 except OutOfHeapError:
                     if width == 1:
                         raise

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from wekatune.core.task import Facts, Outcome
 VERSION = 1
 FILE_NAME = "store.sqlite"
 _PATIENCE_SECONDS = 60
+_KEYS_A_QUERY = 500
 _ROW_OVERHEAD = 256  # SQLite's limit is for a whole row, with its key
 
 
@@ -55,9 +56,17 @@ class Store:
                 time.sleep(0.05)
 
     def get(self, key: bytes) -> Outcome | None:
+        return self.get_many([key]).get(key)
+
+    def get_many(self, keys: Sequence[bytes]) -> dict[bytes, Outcome]:
+        """Those that it has."""
+        found: dict[bytes, Outcome] = {}
         with self._explained():
-            row = self._db.execute("SELECT outcome FROM outcomes WHERE key = ?", (key,)).fetchone()
-            return _decode(row[0]) if row else None
+            for start in range(0, len(keys), _KEYS_A_QUERY):
+                some = keys[start : start + _KEYS_A_QUERY]
+                query = f"SELECT key, outcome FROM outcomes WHERE key IN ({', '.join('?' * len(some))})"
+                found |= {key: _decode(blob) for key, blob in self._db.execute(query, some)}
+        return found
 
     def put(self, outcomes: Mapping[bytes, Outcome]) -> None:
         """An outcome too large for SQLite is left out, and so is computed again when it is next wanted."""
@@ -93,7 +102,7 @@ def _encode(outcome: Outcome) -> bytes:
         "predict_seconds": outcome.predict_seconds,
         "facts": msgspec.to_builtins(outcome.facts),
         "refusal": outcome.refusal,
-    }
+    } | ({"kernel": outcome.kernel} if outcome.kernel else {})
     body = outcome.probabilities.astype("<f8").tobytes() + (outcome.model or b"")
     return zlib.compress(json.dumps(head).encode() + b"\n" + body, level=1)
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
-
 from wekatune.core.dataset import Floats, Fold
 from wekatune.core.task import Keep, Outcome
 from wekatune.execution.runner import Runner
@@ -53,5 +51,5 @@ class Fitter:
         if always_search:
             choice, outcome = await tune_and_fit(meter, method, *fold, self.rules, keep)
         else:
-            choice, outcome = await apply_method(meter, method, *fold, replace(self.rules, engine="staged"), keep)
+            choice, outcome = await apply_method(meter, method, *fold, self.rules, keep)
         return Fit(outcome, choice, meter.cpu_seconds - outcome.predict_seconds)

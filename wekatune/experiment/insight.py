@@ -17,7 +17,8 @@ from wekatune.model.decision import decide
 from wekatune.model.fitting import explaining_seconds
 from wekatune.model.importance import Explanation, explain, warn_of_giveaways
 from wekatune.model.prediction import POOR_PROBABILITIES
-from wekatune.search.tuning import fit, out_of_fold
+from wekatune.search.refitting import fit
+from wekatune.search.tuning import out_of_fold
 
 _RARE = 0.15
 """A class is rare with under this share of two; with more classes, in proportion."""

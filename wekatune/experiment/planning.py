@@ -137,7 +137,7 @@ def _check_search(plan: Plan, options: Options) -> None:
     if plan.rules.engine == "stock":
         stock.selector(plan.method, plan.rules)
         if options.time_limit is not None:
-            raise InputError("--engine stock cannot stop early. Drop --time-limit, or use --engine staged.")
+            raise InputError("--engine stock cannot stop early. Drop --time-limit, or drop --engine stock.")
     warn_of_unused(plan.method, plan.rules, options)
 
 

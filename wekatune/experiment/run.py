@@ -194,6 +194,8 @@ class Run(msgspec.Struct, frozen=True):
     results: list[Result]
     failures: list[Failure]
     warnings: list[str] = []
+    backends: dict[str, float] = {}
+    """The share of its tasks that each back end did."""
 
     def heading(self, at: int) -> str:
         if at == METHOD and self.command != "compare":

@@ -59,8 +59,8 @@ def run_plan(
         async def score(split: Split) -> Result:
             for contender in plan.contenders:
                 _warn_of_shifted_columns(contender, split)
-            if command == "compare":  # its costs only score, so the searches do not get them
-                fitter = Fitter(runner, replace(plan.rules, costs=None), split.name, outsiders or {})
+            if command == "compare":  # its costs only score, and the training times that it gives are Weka's
+                fitter = Fitter(runner, replace(plan.rules, costs=None, engine="staged"), split.name, outsiders or {})
                 compared = await compare_on_dataset(fitter, split, plan)
                 if out:
                     save_folds(out, compared.cut)
@@ -76,7 +76,7 @@ def run_plan(
         run = Run(VERSION, command, *_names(command, plan), time.time(), plan, provenance(), results, failures)
         _warn_of_data(run)
         _warn_of_skipped_work(run)
-    run = replace(run, warnings=list(dict.fromkeys(warnings)))
+    run = replace(run, warnings=list(dict.fromkeys(warnings)), backends=runner.progress.backends)
     if out and results:
         run = save_run(out.path, run)
     return Finished(run, tuned, saved)

@@ -23,7 +23,8 @@ from wekatune.model.decision import decide
 from wekatune.resampling import HeldOutThird
 from wekatune.search.choice import State, Trial
 from wekatune.search.method import Method
-from wekatune.search.tuning import fit, out_of_fold
+from wekatune.search.refitting import fit
+from wekatune.search.tuning import out_of_fold
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from wekatune.model.importance import explain
 from wekatune.model.saved import VERSION, Model, Note, model_file
 from wekatune.search.choice import Choice, Rules
 from wekatune.search.method import Method
-from wekatune.search.tuning import fit, out_of_fold, tune_and_fit
+from wekatune.search.refitting import fit
+from wekatune.search.tuning import out_of_fold, tune_and_fit
 
 _SHARE_OF_TIME, _LEAST_SECONDS = 0.1, 1.5
 

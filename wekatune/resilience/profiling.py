@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
+from msgspec.structs import replace
 
 from wekatune.backends.weka import learners
 from wekatune.data.batch import Failure, for_each
@@ -46,6 +47,7 @@ def run_profiles(
 ) -> tuple[list[parts.Profile], list[Failure]]:
     for method in methods:
         method.check()
+    rules = replace(rules, engine="staged")  # a profile is of Weka's own times
     with resources.runner() as runner:
         findings, failures = complete(for_each(sources, lambda s: _examine(runner, s, methods, corruptions, rules)))
     if not findings:

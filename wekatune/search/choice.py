@@ -18,7 +18,7 @@ class Rules(msgspec.Struct, frozen=True):
 
     folds: int = 10
     seed: int = 1
-    engine: Engine = "staged"
+    engine: Engine = "compiled"
     race: bool = False
     costs: list[list[float]] | None = None
     """Rows are actual classes and columns predicted ones, in the order of the labels."""
@@ -84,6 +84,8 @@ class Choice:
     """By member, where the learner combines several."""
     out_of_fold: Predictions | None = field(default=None, compare=False)
     """The chosen learner's, where the search still had them."""
+    compiled: bool = field(default=False, compare=False)
+    """Whether the kernel took part in the search, and agreed with Weka at the refit."""
 
     @property
     def summary(self) -> str:

@@ -1,18 +1,22 @@
 """Chooses a method's learner on the training rows, and fits it."""
 
+from dataclasses import replace
+
+from msgspec import structs
+
 from wekatune.backends.weka import learners
 from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Rows
 from wekatune.core.errors import InputError, RefusedError
-from wekatune.core.learner import Learner
 from wekatune.core.metrics import Predictions
-from wekatune.core.task import Keep, Outcome, Task
+from wekatune.core.task import Keep, Outcome
 from wekatune.execution.runner import Runner
 from wekatune.search import grid, stock
 from wekatune.search.choice import Choice, Rules, State, Trial
 from wekatune.search.costs import check_costs
 from wekatune.search.method import Method
 from wekatune.search.portfolio import combine
+from wekatune.search.refitting import fit, fit_and_check
 from wekatune.search.staged import search_grid
 from wekatune.search.validation import cross_validate
 
@@ -26,6 +30,12 @@ async def tune_and_fit(
         stock.check_rows(method, train, rules)
         outcome = await fit(runner, stock.selector(method, rules), train, test, keep)
         return stock.read_choice(method, outcome), outcome
+    if rules.engine == "compiled" and not method.members and runner.trusts_kernel(train.dataset):
+        choice = await search_grid(quick := runner.with_kernel(), method, train, rules)
+        if not quick.used_kernel:
+            return choice, await fit(runner, choice.learner, train.labelled(), test, keep)
+        if checked := await fit_and_check(runner, choice.learner, train.labelled(), test, keep):
+            return replace(choice, compiled=True), checked
     choice = await (combine if method.members else search_grid)(runner, method, train, rules)
     return choice, await fit(runner, choice.learner, train.labelled(), test, keep)
 
@@ -35,18 +45,12 @@ async def apply_method(
 ) -> tuple[Choice, Outcome]:
     """Like `tune_and_fit`, without the cross-validation where there is nothing to choose."""
     if method.members or len(settings := grid.settings(method.parsed_grid(), method.budget, rules.seed)) > 1:
+        rules = structs.replace(rules, engine="staged") if rules.engine == "stock" else rules  # it takes few methods
         return await tune_and_fit(runner, method, train, test, rules, keep)
     learner = suited_to(train.dataset, method.parsed_learner().with_setting(settings[0]))
     return Choice(learner, Trial(grid.describe(settings[0]), State.UNTRIED)), await fit(
         runner, learner, train, test, keep
     )
-
-
-async def fit(runner: Runner, learner: Learner, train: Rows, test: Rows, keep: Keep = "predictions") -> Outcome:
-    outcome = await runner.one(Task(learner, train, test, keep=keep))
-    if outcome.refusal:
-        raise RefusedError(f"{learner.short}: {outcome.refusal.rstrip('.')}.")
-    return outcome
 
 
 def _check_data(method: Method, train: Rows, rules: Rules) -> None:
@@ -69,6 +73,7 @@ async def out_of_fold(runner: Runner, choice: Choice, train: Rows, rules: Rules)
     """
     if choice.out_of_fold:
         return choice.out_of_fold
+    runner = runner.with_kernel() if choice.compiled else runner
     [found] = await cross_validate(runner, choice.learner, [{}], rules.resampling().cut(train), lambda p: p)
     if not isinstance(found, Predictions):
         raise RefusedError(f"{choice.learner.short}: {found}")
