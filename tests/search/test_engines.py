@@ -25,7 +25,7 @@ def test_staged_equals_stock(case, learner):
     dataset, method = AWKWARD[case](), compose(learner=learner, axes=GRID)
     stock_choice, stock = tuned(method, dataset, rules=Rules(5, 7, "stock"))
     for jobs in (1, 3):
-        choice, staged = tuned(method, dataset, rules=Rules(5, 7), jobs=jobs)
+        choice, staged = tuned(method, dataset, rules=Rules(5, 7, "staged"), jobs=jobs)
         assert (choice.learner, choice.best) == (stock_choice.learner, stock_choice.best)
         np.testing.assert_array_equal(staged.probabilities, stock.probabilities)
         assert len(choice.trials) == 9

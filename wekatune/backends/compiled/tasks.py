@@ -22,6 +22,8 @@ from wekatune.core.task import Outcome, Task
 _CELLS_A_CALL = 2_000_000
 """Rounds are run in calls of about a tenth of a second, between which a task can be stopped."""
 _HUGE = 1e300
+_MOST_WEIGHT = 1e7
+"""In larger sums, rounding can pass J48's margin."""
 _ROOMS = (1, 4, 16)
 
 
@@ -49,7 +51,7 @@ def _is_ordinary(task: Task) -> bool:
         and dataset.features
         and all(attribute.labels != () for attribute in dataset.attributes)
         and not np.isnan(task.train.classes).any()
-        and 0 < weights.sum() < _HUGE
+        and 0 < weights.sum() < _MOST_WEIGHT
         and weights.min() >= 0
     )
 
