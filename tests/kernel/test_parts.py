@@ -110,7 +110,7 @@ def test_growing_collapsing_and_pruning(dataset, faithful):
     assert_same_tree(learner.tree, "J48 -U -O", dataset, faithful=faithful)
     pruning.collapse(learner.tree)
     assert_same_tree(learner.tree, "J48 -U", dataset, faithful=faithful)
-    pruning.prune(learner.tree, table, QUARTER, learner.stack)
+    pruning.prune(learner.tree, learner.pruner, table)
     assert_same_tree(learner.tree, "J48", dataset, faithful=faithful)
 
 

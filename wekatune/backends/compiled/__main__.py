@@ -20,6 +20,7 @@ def compile_kernel() -> None:
     booster = boosting.new_booster(table, rows.weights, percent=100, resamples=False, seed=1)
     boosting.boost(booster, learner, table, False, np.empty(1), np.empty((1, 2), np.int64))
     predicting.fill_probabilities(learner.tree, learner.walker, table, np.empty((2, 2)))
+    boosting.tally(np.zeros((1, 2), np.int64), np.ones(1), np.zeros((2, 2)))
     cache.note_compiled()
 
 

@@ -2,17 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
 
 from wekatune.backends.compiled import cache
 from wekatune.backends.compiled.coverage import Recipe, recipe_of
-from wekatune.backends.compiled.kernel.boosting import Booster, boost, new_booster
+from wekatune.backends.compiled.kernel.boosting import Booster, boost, new_booster, tally
 from wekatune.backends.compiled.kernel.j48 import new_j48
 from wekatune.backends.compiled.kernel.predicting import fill_probabilities
 from wekatune.backends.compiled.kernel.pruning import Confidence
-from wekatune.backends.compiled.kernel.table import table_of
+from wekatune.backends.compiled.kernel.table import MOST_IN_AN_ENTRY, table_of
 from wekatune.backends.compiled.kernel.tolerance import UnsureError
 from wekatune.backends.compiled.kernel.tree import NoRoomError
 from wekatune.backends.weka import arithmetic
@@ -47,7 +46,7 @@ def _is_ordinary(task: Task) -> bool:
     """Otherwise Weka refuses the data, or has a way of its own with it."""
     dataset, weights = task.train.dataset, task.train.weights
     return bool(
-        len(dataset.labels) > 1
+        1 < len(dataset.labels) <= MOST_IN_AN_ENTRY
         and dataset.features
         and all(attribute.labels != () for attribute in dataset.attributes)
         and not np.isnan(task.train.classes).any()
@@ -83,6 +82,7 @@ class _Ensemble:
         self._booster = self._new_booster()
         self._rounds, self._over = 0, False
         self._sums = np.zeros((len(task.test), self._table.class_count))
+        self._lone: Floats | None = None
         self._say: Floats = np.empty(0)
         self._votes: Ints = np.empty((0, len(task.test)), np.int64)
         """Of the latest rounds, which are not yet in the sums."""
@@ -110,17 +110,17 @@ class _Ensemble:
     def probabilities(self, stage: int) -> Floats:
         """After this many rounds. Stages must be asked for in rising order."""
         if (rounds := min(stage, self._rounds)) <= 1:
-            return self._first_tree
+            self._lone = self._first_tree() if self._lone is None else self._lone
+            return self._lone
         self._add_up(rounds)
         powers = arithmetic.exp(self._sums - self._sums.max(axis=1, keepdims=True))
         return np.asarray(powers / powers.cumsum(axis=1)[:, -1:])  # a cumulative sum adds in Weka's order
 
     def _add_up(self, rounds: int) -> None:
         due = len(self._say) - (self._rounds - rounds)
-        np.add.at(self._sums, (np.arange(len(self._sums)), self._votes[:due]), self._say[:due, None])
+        tally(self._votes, self._say[:due], self._sums)
         self._say, self._votes = self._say[due:], self._votes[due:]
 
-    @cached_property
     def _first_tree(self) -> Floats:
         """A lone tree gives its own probabilities, so their last bits matter."""
         whole = self._recipe.resamples or not (self._task.train.weights % 1).any()

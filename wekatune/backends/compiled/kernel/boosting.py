@@ -94,3 +94,11 @@ def _reweight(booster: Booster, table: Table, odds: float) -> None:
     after = total_of(weights)
     for row in range(len(weights)):
         weights[row] = weights[row] * before / after
+
+
+@compiled
+def tally(votes: Ints, say: Floats, sums: Floats) -> None:
+    """Add each round's say to the class that it gave each test row."""
+    for done in range(len(say)):
+        for position, label in enumerate(votes[done]):
+            sums[position, label] += say[done]

@@ -5,24 +5,23 @@ sorts at every node as J48 does, and so adds up fractional weights in J48's orde
 """
 
 import math
-import sys
 from typing import NamedTuple
 
 import numpy as np
 
-from wekatune.backends.compiled.kernel import splitting
+from wekatune.backends.compiled.kernel import ordering, splitting
 from wekatune.backends.compiled.kernel.jit import compiled, inner
-from wekatune.backends.compiled.kernel.sorting import STACK_SIZE, sort_as_weka
+from wekatune.backends.compiled.kernel.ordering import Orders
 from wekatune.backends.compiled.kernel.splitting import NO_ATTRIBUTE, Place, Splitter
-from wekatune.backends.compiled.kernel.table import RowNumbers, Sample, Table
+from wekatune.backends.compiled.kernel.table import MOST_IN_AN_ENTRY, Entries, RowNumbers, Sample, Table
 from wekatune.backends.compiled.kernel.tolerance import exceeds, reaches
 from wekatune.backends.compiled.kernel.tree import (
     ROOT,
+    Node,
     NoRoomError,
     Tree,
     add_leaves,
     add_row,
-    branch_of,
     commonest_count,
     pass_down,
     reserve_rows,
@@ -30,84 +29,66 @@ from wekatune.backends.compiled.kernel.tree import (
 )
 from wekatune.core.dataset import Floats, Ints
 
-_SHARED, _LARGEST = -1, sys.float_info.max
-
 
 class Grower(NamedTuple):
     splitter: Splitter
+    orders: Orders
     copies: RowNumbers
     """By row, in the sample."""
     root_weights: Floats
     """By row, of all its copies."""
-    orders: RowNumbers
-    """For each numeric attribute, a stack with the sorted rows of each node that waits."""
     waiting: Ints
-    """Pairs of a node and its place in the orders."""
-    branch_by_row: np.typing.NDArray[np.int32]
-    cursors: Ints
+    """A stack of nodes."""
     present: RowNumbers
-    spare_rows: RowNumbers
-    spare_keys: Floats
-    stack: Ints
+    seen: np.typing.NDArray[np.bool_]
 
 
 def new_grower(table: Table, tree: Tree, room: int) -> Grower:
     rows = len(table.classes)
     return Grower(
         splitting.new_splitter(table),
+        ordering.new_orders(table, room),
         copies=np.empty(rows, np.uint32),
         root_weights=np.empty(rows),
-        orders=np.empty((len(table.numeric), 4 * room * (rows + 100)), np.uint32),
-        waiting=np.empty((len(tree.nodes), 2), np.int64),
-        branch_by_row=np.empty(rows, np.int32),
-        cursors=np.empty(max(table.arity.max(), 2), np.int64),
-        present=np.empty(table.class_count, np.uint32),
-        spare_rows=np.empty(rows, np.uint32),
-        spare_keys=np.empty(rows),
-        stack=np.empty(STACK_SIZE, np.int64),
+        waiting=np.empty(len(tree.nodes), np.int64),
+        present=np.empty(table.class_count + 1, np.uint32),
+        seen=np.zeros(table.class_count, bool),
     )
 
 
 @compiled
 def grow(tree: Tree, grower: Grower, table: Table, sample: Sample, least: float, faithful: bool) -> None:
     """`least` is J48's M."""
-    _plant(tree, grower, table, sample, faithful)
-    grower.waiting[0, 0] = grower.waiting[0, 1] = 0
+    counted = _plant(tree, grower, table, sample, faithful)
+    root = tree.nodes[ROOT]
+    root.side, root.base, grower.waiting[0] = 0, 0, ROOT
     waiting = int(_may_split(tree, ROOT, least))
     while waiting:
         waiting -= 1
-        at, base = grower.waiting[waiting, 0], grower.waiting[waiting, 1]
+        at = grower.waiting[waiting]
         node = tree.nodes[at]
-        for position in range(node.start, node.end):
-            grower.splitter.weight_of[tree.rows[position]] = tree.weights[position]
         rows = tree.rows[node.start : node.end]
+        classes, intact = _enter(tree, grower, table, node)
         if faithful:
-            _sort_afresh(grower, table, rows, base)
-        present = grower.present[: _list_present(tree.counts[at], grower.present)]
-        place = Place(node.total, tree.counts[at], present, least, sample.resampled)
-        _weigh_attributes(grower, table, place, rows, base)
-        attribute = splitting.best_attribute(grower.splitter, table, len(sample.rows))
-        if attribute == NO_ATTRIBUTE:
-            continue
-        _split(tree, grower, table, at, attribute, base, faithful)
-
-        first, top = waiting, base
-        for child in range(node.child, node.child + node.branches):
-            grower.cursors[child - node.child] = -1
-            if _may_split(tree, child, least):
-                grower.waiting[waiting, 0], grower.waiting[waiting, 1] = child, top
-                grower.cursors[child - node.child] = top
-                top += tree.nodes[child].end - tree.nodes[child].start
-                waiting += 1
-        if top > grower.orders.shape[1] and len(table.numeric):
-            raise NoRoomError
-        if waiting > first and not faithful:
-            _hand_orders_down(tree, grower, table, at, base)
+            ordering.order_as_weka(grower.orders, table, node, rows)
+        present = grower.present[:classes]
+        place = Place(rows, node.total, tree.counts[at], present, least, counted and intact, sample.resampled)
+        splitting.weigh_nominals(grower.splitter, table, place)
+        for slot, attribute in enumerate(table.numeric):
+            entries = grower.orders.sides[node.side, slot, node.base : node.base + len(rows)]
+            splitting.weigh_numeric(grower.splitter, table, attribute, place, entries)
+        best = splitting.best_attribute(grower.splitter, table, len(sample.rows))
+        if best != NO_ATTRIBUTE:
+            _split(tree, grower, table, at, best, faithful)
+            before, waiting = waiting, _queue_children(tree, grower, node, least, waiting)
+            if waiting > before and len(table.numeric) and not faithful:
+                ordering.hand_down(grower.orders, tree, table, node)
 
 
 @inner
-def _plant(tree: Tree, grower: Grower, table: Table, sample: Sample, faithful: bool) -> None:
-    copies = grower.copies
+def _plant(tree: Tree, grower: Grower, table: Table, sample: Sample, faithful: bool) -> bool:
+    """Make the root. Gives whether its entries' counts are its rows' weights."""
+    copies, weights = grower.copies, grower.root_weights
     for row in range(len(copies)):
         copies[row] = 0
     for row in sample.rows:
@@ -118,16 +99,15 @@ def _plant(tree: Tree, grower: Grower, table: Table, sample: Sample, faithful: b
     if faithful:
         for row in sample.rows:
             add_row(tree, ROOT, row, table.classes[row], sample.weights[row])
-        return
+        return False
+    counted = True
     for row in range(len(copies)):
+        weights[row] = weight = copies[row] * sample.weights[row]
         if copies[row]:
-            grower.root_weights[row] = copies[row] * sample.weights[row]
-            add_row(tree, ROOT, row, table.classes[row], grower.root_weights[row])
-    for slot in range(len(table.numeric)):
-        order, filled = grower.orders[slot], np.uint64(0)
-        for row in table.order[slot]:
-            order[filled] = row
-            filled += np.uint64(copies[row] > 0)
+            add_row(tree, ROOT, row, table.classes[row], weight)
+            counted &= weight == math.floor(weight) and weight <= MOST_IN_AN_ENTRY
+    ordering.order_root(grower.orders, table, copies, weights)
+    return counted and tree.nodes[ROOT].total < len(table.x_ln_x)
 
 
 @inner
@@ -138,95 +118,69 @@ def _may_split(tree: Tree, at: int, least: float) -> bool:
 
 
 @inner
-def _list_present(counts: Floats, labels: RowNumbers) -> int:
-    found = 0
-    for label, count in enumerate(counts):
-        labels[found] = label
-        found += count > 0
-    return found
+def _enter(tree: Tree, grower: Grower, table: Table, node: Node) -> tuple[int, bool]:
+    """Note a node's weights and classes. Gives the number of classes, and whether no row has been shared."""
+    intact, classes = True, 0
+    for position in range(node.start, node.end):
+        row, weight = tree.rows[position], tree.weights[position]
+        grower.splitter.weight_of[row], grower.seen[table.classes[row]] = weight, True
+        intact &= weight == grower.root_weights[row]
+    for label in range(table.class_count):
+        grower.present[classes] = label
+        classes += grower.seen[label]
+        grower.seen[label] = False
+    return classes, intact
 
 
 @inner
-def _sort_afresh(grower: Grower, table: Table, rows: RowNumbers, base: int) -> None:
-    """Each attribute's sort starts from the order that the one before has left."""
-    keys = grower.spare_keys[: len(rows)]
-    for slot, attribute in enumerate(table.numeric):
-        column, order = table.values[attribute], grower.orders[slot, base : base + len(rows)]
-        for position, row in enumerate(rows):
-            order[position], keys[position] = row, _LARGEST if math.isnan(column[row]) else column[row]
-        sort_as_weka(keys, order, grower.stack)
-        rows = order
-
-
-@inner
-def _weigh_attributes(grower: Grower, table: Table, place: Place, rows: RowNumbers, base: int) -> None:
-    for attribute, arity in enumerate(table.arity):
-        if arity:
-            splitting.weigh_nominal(grower.splitter, table, attribute, place, rows)
-    for slot, attribute in enumerate(table.numeric):
-        rising = grower.orders[slot, base : base + len(rows)]
-        splitting.weigh_numeric(grower.splitter, table, attribute, place, rising)
-
-
-@inner
-def _split(tree: Tree, grower: Grower, table: Table, at: int, attribute: int, base: int, faithful: bool) -> None:
-    node, weight_of = tree.nodes[at], grower.splitter.weight_of
+def _split(tree: Tree, grower: Grower, table: Table, at: int, attribute: int, faithful: bool) -> None:
+    node, orders, weight_of = tree.nodes[at], grower.orders, grower.splitter.weight_of
     node.attribute, node.branches, node.threshold = attribute, table.arity[attribute] or 2, math.nan
-    own = rows = tree.rows[node.start : node.end]
+    rows, weights = tree.rows[node.start : node.end], tree.weights[node.start : node.end]
+    sorted_by = -1
     for slot, numeric in enumerate(table.numeric):
+        sorted_by += numeric <= attribute
         if numeric == attribute:
             midpoint = grower.splitter.splits[attribute].midpoint
-            node.threshold = _sampled_value_up_to(midpoint, table.values[attribute], table.order[slot], grower.copies)
-        if faithful and numeric <= attribute:  # J48 weighs an attribute before it sorts by the later ones
-            rows = grower.orders[slot, base : base + len(own)]
-    for position, row in enumerate(rows):
-        grower.spare_keys[position] = weight_of[row]
-    sprout(tree, table, at, rows, grower.spare_keys)
+            node.threshold = _sampled_value_up_to(midpoint, table.order[slot], grower.copies)
+    if faithful and sorted_by >= 0:  # J48 weighs an attribute before it sorts by the later ones
+        _rearrange(rows, weights, orders.sides[node.side, sorted_by, node.base :], weight_of)
+    sprout(tree, table, at)
     if not table.arity[attribute]:
         node.total = tree.nodes[node.child].inflow + tree.nodes[node.child + 1].inflow  # as J48 adds a cut up
     if faithful and len(table.numeric):
-        for position, row in enumerate(grower.orders[-1, base : base + len(own)]):
-            own[position], tree.weights[node.start + position] = row, weight_of[row]
+        _rearrange(rows, weights, orders.sides[node.side, -1, node.base :], weight_of)
     pass_down(tree, table, at)
 
 
 @inner
-def _sampled_value_up_to(limit: float, column: Floats, order: RowNumbers, copies: RowNumbers) -> float:
+def _rearrange(rows: RowNumbers, weights: Floats, entries: Entries, weight_of: Floats) -> None:
+    for position in range(len(rows)):
+        rows[position], weights[position] = entries[position].row, weight_of[entries[position].row]
+
+
+@inner
+def _sampled_value_up_to(limit: float, order: Entries, copies: RowNumbers) -> float:
     low, high = 0, len(order)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if column[order[middle]] <= limit else (low, middle)
-    while not copies[order[low]]:
+        low, high = (middle, high) if order[middle].value <= limit else (low, middle)
+    while not copies[order[low].row]:
         low -= 1
-    return float(column[order[low]])
+    return float(order[low].value)
 
 
 @inner
-def _hand_orders_down(tree: Tree, grower: Grower, table: Table, at: int, base: int) -> None:
-    """Put the orders of the children that wait where the node's were. A cursor of -1 marks any other child."""
-    node, cursors = tree.nodes[at], grower.cursors
-    column, spare = table.values[node.attribute], grower.spare_rows[: node.end - node.start]
-    for row in tree.rows[node.start : node.end]:
-        grower.branch_by_row[row] = _SHARED if math.isnan(column[row]) else branch_of(node, column[row])
-    for order in grower.orders:
-        for position in range(len(spare)):
-            spare[position] = order[base + position]
-        for row in spare:
-            taken = grower.branch_by_row[row]
-            if taken != _SHARED:
-                _append(order, cursors, taken, row)
-                continue
-            for branch in range(node.branches):
-                if exceeds(tree.nodes[node.child + branch].share, 0.0):
-                    _append(order, cursors, branch, row)
-        for branch, child in enumerate(tree.nodes[node.child : node.child + node.branches]):
-            if cursors[branch] >= 0:
-                cursors[branch] -= child.end - child.start
-
-
-@inner
-def _append(order: RowNumbers, cursors: Ints, branch: int, row: int) -> None:
-    cursor = cursors[np.uint32(branch)]
-    if cursor >= 0:
-        order[cursor] = row
-        cursors[np.uint32(branch)] = cursor + 1
+def _queue_children(tree: Tree, grower: Grower, node: Node, least: float, waiting: int) -> int:
+    """Gives the stack's new height."""
+    top = node.base
+    for at in range(node.child, node.child + node.branches):
+        child = tree.nodes[at]
+        child.side, child.base, child.waits = 1 - node.side, top, _may_split(tree, at, least)
+        if child.waits:
+            grower.waiting[waiting] = at
+            waiting += 1
+            top += child.end - child.start
+    if top >= grower.orders.sides.shape[2]:
+        raise NoRoomError
+    return waiting

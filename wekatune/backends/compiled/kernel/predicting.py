@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekatune.backends.compiled.kernel.jit import compiled, inner
-from wekatune.backends.compiled.kernel.table import Table
+from wekatune.backends.compiled.kernel.table import RowNumbers, Table
 from wekatune.backends.compiled.kernel.tolerance import exceeds
 from wekatune.backends.compiled.kernel.tree import ROOT, UNSET, Tree, branch_of
 from wekatune.core.dataset import Floats, Ints
@@ -21,17 +21,20 @@ _TIE = 1e-11
 
 
 class Walker(NamedTuple):
-    """A stack, with a level for each node at which the row's value is missing."""
-
+    stops: RowNumbers
+    """By row: the leaf that it reaches, or the first node whose attribute it lacks."""
+    moving: RowNumbers
+    # A stack, with a level for each node at which one row's value is missing:
     sums: Floats
     weights: Floats
     branches: Ints
     """Pairs of the next child to visit, and the end of the children."""
 
 
-def new_walker(tree: Tree) -> Walker:
+def new_walker(table: Table, tree: Tree) -> Walker:
     levels = len(tree.nodes)
-    return Walker(np.empty(tree.counts.shape), np.empty(levels), np.empty((levels, 2), np.int64))
+    stops, moving = np.empty((2, table.values.shape[1]), np.uint32)
+    return Walker(stops, moving, np.empty(tree.counts.shape), np.empty(levels), np.empty((levels, 2), np.int64))
 
 
 @compiled
@@ -41,8 +44,9 @@ def label_rows(tree: Tree, walker: Walker, table: Table, root_weights: Floats, l
     `root_weights` are the rows' weights before any was shared among branches.
     """
     in_doubt = False
+    _descend_all(tree, walker, table)
     for row in range(len(labels)):
-        at = _descend(tree, table, row, ROOT)
+        at = ROOT + walker.stops[row]
         node = tree.nodes[at]
         if node.branches:
             _walk(tree, walker, table, row, at)
@@ -64,6 +68,23 @@ def fill_probabilities(tree: Tree, walker: Walker, table: Table, probabilities: 
         _walk(tree, walker, table, len(table.classes) + position, ROOT)
         for label in range(table.class_count):
             probabilities[position, label] = walker.sums[0, label]
+
+
+@inner
+def _descend_all(tree: Tree, walker: Walker, table: Table) -> None:
+    """A level at a time, so that the processor can work on many rows at once."""
+    stops, moving = walker.stops, walker.moving
+    for row in range(len(stops)):
+        stops[row], moving[row] = ROOT, row
+    count = np.uint64(len(stops) if tree.nodes[ROOT].branches else 0)
+    while count:
+        rows, count = moving[:count], np.uint64(0)
+        for row in rows:
+            node = tree.nodes[stops[row]]
+            value = table.values[np.uint32(node.attribute), row]
+            if not math.isnan(value):
+                stops[row], moving[count] = node.child + branch_of(node, value), row
+                count += np.uint64(tree.nodes[stops[row]].branches > 0)
 
 
 @inner

@@ -3,11 +3,14 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from wekatune.backends.compiled.kernel.jit import compiled, inner
+from wekatune.backends.compiled.kernel.sampling import total_of
 from wekatune.backends.compiled.kernel.table import Table
 from wekatune.backends.compiled.kernel.tolerance import exceeds, exceeds_by, reaches
-from wekatune.backends.compiled.kernel.tree import Tree, add_leaves, commonest_count, pass_down, sprout
-from wekatune.core.dataset import Ints
+from wekatune.backends.compiled.kernel.tree import Tree, add_leaves, branch_of, commonest_count, pass_down, sprout
+from wekatune.core.dataset import Floats, Ints
 
 _WORTH_A_SPLIT = 1e-3
 """The training errors that a subtree must save."""
@@ -33,31 +36,48 @@ def collapse(tree: Tree) -> None:
             node.branches = 0
 
 
+class Pruner(NamedTuple):
+    confidence: Confidence
+    stack: Ints
+    hosts: Ints
+    """The leaves that a sibling's rows would reach."""
+    host_counts: Floats
+
+
+def new_pruner(tree: Tree, confidence: Confidence) -> Pruner:
+    stack, hosts = np.empty((2, len(tree.nodes)), np.int64)
+    return Pruner(confidence, stack, hosts, np.empty(tree.counts.shape))
+
+
 @compiled
-def prune(tree: Tree, table: Table, confidence: Confidence, stack: Ints) -> None:
+def prune(tree: Tree, pruner: Pruner, table: Table) -> None:
     """Children go before their parents. A branch that takes its parent's place is pruned anew."""
     waiting = tree.used[0]
     for at in range(waiting):
-        stack[at] = at
+        pruner.stack[at] = at
     while waiting:
         waiting -= 1
-        at = stack[waiting]
+        at = pruner.stack[waiting]
         node = tree.nodes[at]
-        node.errors = as_leaf = _estimate(tree, at, confidence)
+        node.errors = as_leaf = _estimate(node.total, tree.counts[at], pruner.confidence)
         if not node.branches:
             continue
         as_it_is, largest = _errors_of_children(tree, at), _largest_branch(tree, at)
         copy, rows_used = tree.used[0], tree.used[1]
         as_branch = (
-            _copy_with_rows_of(tree, table, largest, at, confidence) if tree.nodes[largest].branches else as_leaf
+            _errors_with_siblings_rows(tree, pruner, table, largest) if tree.nodes[largest].branches else as_leaf
         )
+        if math.isnan(as_branch):
+            as_branch = _copy_with_parents_rows(tree, table, largest, pruner.confidence)
         if reaches(min(as_it_is, as_branch) + _WORTH_MORE_NODES, as_leaf):
             node.branches = 0
         elif reaches(as_it_is + _WORTH_MORE_NODES, as_branch):
+            if tree.used[0] == copy:
+                _copy_with_parents_rows(tree, table, largest, pruner.confidence)
             _replace(tree, at, copy)
             waiting += 1
             for descendant in range(copy + 1, tree.used[0]):
-                stack[waiting] = descendant
+                pruner.stack[waiting] = descendant
                 waiting += 1
             continue
         else:
@@ -85,8 +105,38 @@ def _largest_branch(tree: Tree, at: int) -> int:
 
 
 @inner
-def _copy_with_rows_of(tree: Tree, table: Table, branch: int, source: int, confidence: Confidence) -> float:
-    """Append a copy of a branch, with all the rows of another node in it. Gives its estimated errors."""
+def _errors_with_siblings_rows(tree: Tree, pruner: Pruner, table: Table, branch: int) -> float:
+    """What `_copy_with_parents_rows` gives, from the few rows that move. NaN if they would change any shares."""
+    parent, hosts = tree.nodes[tree.nodes[branch].parent], 0
+    if parent.shares_rows:
+        return math.nan
+    for sibling in range(parent.child, parent.child + parent.branches):
+        for position in range(tree.nodes[sibling].start, tree.nodes[sibling].end if sibling != branch else 0):
+            row, at = tree.rows[position], branch
+            while tree.nodes[at].branches:
+                node = tree.nodes[at]
+                value = table.values[node.attribute, row]
+                if node.shares_rows or math.isnan(value):
+                    return math.nan
+                at = node.child + branch_of(node, value)
+            leaf = tree.nodes[at]
+            if not (0 <= leaf.host < hosts and pruner.hosts[leaf.host] == at):
+                leaf.host, pruner.hosts[hosts] = hosts, at
+                for label in range(table.class_count):
+                    pruner.host_counts[hosts, label] = tree.counts[at, label]
+                hosts += 1
+            pruner.host_counts[leaf.host, table.classes[row]] += tree.weights[position]
+    errors: float = tree.nodes[branch].errors
+    for host in range(hosts):
+        counts = pruner.host_counts[host]
+        errors += _estimate(total_of(counts), counts, pruner.confidence) - tree.nodes[pruner.hosts[host]].errors
+    return errors
+
+
+@inner
+def _copy_with_parents_rows(tree: Tree, table: Table, branch: int, confidence: Confidence) -> float:
+    """Append a copy of a branch that has all its parent's rows. Gives its estimated errors."""
+    source = tree.nodes[branch].parent
     at, errors = add_leaves(tree, source, 1), 0.0
     root = tree.nodes[at]
     root.original, root.start, root.end = branch, tree.nodes[source].start, tree.nodes[source].end
@@ -95,13 +145,13 @@ def _copy_with_rows_of(tree: Tree, table: Table, branch: int, source: int, confi
         original = tree.nodes[node.original]
         if original.branches:
             node.attribute, node.threshold, node.branches = original.attribute, original.threshold, original.branches
-            sprout(tree, table, at, tree.rows[node.start : node.end], tree.weights[node.start : node.end])
+            sprout(tree, table, at)
             pass_down(tree, table, at)
             for offset in range(node.branches):
                 tree.nodes[node.child + offset].original = original.child + offset
         else:
             node.empty = original.empty and not exceeds(node.total, 0.0)
-            errors += _estimate(tree, at, confidence)
+            errors += _estimate(node.total, tree.counts[at], confidence)
         at += 1
     return errors
 
@@ -110,7 +160,7 @@ def _copy_with_rows_of(tree: Tree, table: Table, branch: int, source: int, confi
 def _replace(tree: Tree, at: int, copy: int) -> None:
     node, new = tree.nodes[at], tree.nodes[copy]
     node.attribute, node.threshold, node.total = new.attribute, new.threshold, new.total
-    node.child, node.branches = new.child, new.branches
+    node.child, node.branches, node.shares_rows = new.child, new.branches, new.shares_rows
     for label in range(tree.counts.shape[1]):
         tree.counts[at, label] = tree.counts[copy, label]
     for child in tree.nodes[node.child : node.child + node.branches]:
@@ -118,9 +168,8 @@ def _replace(tree: Tree, at: int, copy: int) -> None:
 
 
 @inner
-def _estimate(tree: Tree, at: int, confidence: Confidence) -> float:
-    total = tree.nodes[at].total
-    return estimated_errors(total, total - commonest_count(tree.counts[at]), confidence) if exceeds(total, 0.0) else 0.0
+def _estimate(total: float, counts: Floats, confidence: Confidence) -> float:
+    return estimated_errors(total, total - commonest_count(counts), confidence) if exceeds(total, 0.0) else 0.0
 
 
 @compiled

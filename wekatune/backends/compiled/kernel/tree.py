@@ -31,6 +31,11 @@ _NODE = np.dtype(
         ("share", "f8"),  # its part of a row that lacks the parent's attribute
         ("errors", "f8"),  # of its subtree, while pruning
         ("original", "i4"),  # the node that it is a copy of, while pruning
+        ("host", "i4"),  # its place among the pruner's hosts
+        ("base", "i8"),  # the place of its entries while it waits to be split: see ordering.py
+        ("side", "i1"),
+        ("waits", "?"),
+        ("shares_rows", "?"),  # some of its rows lack its attribute
         ("empty", "?"),  # no row has ever reached it
         ("tied", "?"),
     ],
@@ -114,16 +119,17 @@ def commonest_count(counts: Floats) -> float:
 
 
 @inner
-def sprout(tree: Tree, table: Table, at: int, rows: RowNumbers, weights: Floats) -> None:
-    """Give a node that has its test children, and weigh the rows whose value is known, in the order given."""
+def sprout(tree: Tree, table: Table, at: int) -> None:
+    """Add the children of a node that has got its test, and weigh the rows whose value is known."""
     node = tree.nodes[at]
     node.child, node.total = add_leaves(tree, at, node.branches), 0.0
     for label in range(table.class_count):
         tree.counts[at, label] = 0.0
     column = table.values[node.attribute]
-    for position, row in enumerate(rows):
+    for position in range(node.start, node.end):
+        row, weight = tree.rows[position], tree.weights[position]
         if not math.isnan(column[row]):
-            child, label, weight = node.child + branch_of(node, column[row]), table.classes[row], weights[position]
+            child, label = node.child + branch_of(node, column[row]), table.classes[row]
             tree.nodes[child].end += 1  # a count, until `pass_down` makes room
             tree.nodes[child].inflow += weight
             tree.inflows[child, label] += weight
@@ -139,6 +145,7 @@ def pass_down(tree: Tree, table: Table, at: int) -> None:
     unknown = node.end - node.start
     for child in children:
         unknown -= tree.nodes[child].end
+    node.shares_rows = unknown > 0
     if unknown:
         _weigh_unknown(tree, table, at)
     for child in children:
