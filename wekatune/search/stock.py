@@ -13,7 +13,7 @@ from wekatune.search.method import Method
 
 
 def _cannot(what: str) -> InputError:
-    return InputError(f"--engine stock is Weka's CVParameterSelection, which cannot {what}. Use --engine staged.")
+    return InputError(f"--engine stock is Weka's CVParameterSelection, which cannot {what}. Drop --engine.")
 
 
 def selector(method: Method, rules: Rules) -> Learner:
