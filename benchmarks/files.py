@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import Measured, measure, new_folder, tune, wekatune
-from benchmarks.scale import synthetic
+from benchmarks.tables import all_numeric
 from wekatune.backends.weka.installation import jars
 from wekatune.backends.weka.jvm import WEKA_FLAGS
 
@@ -21,7 +21,7 @@ PANDAS = "import pandas", "pandas.read_csv(sys.argv[1])"
 
 
 def write(rows: int, folder: str) -> None:
-    frame = synthetic(rows, 20)
+    frame = all_numeric(rows, 20)
     text = frame.to_csv(index=False)
     header = "".join(f"@attribute {name} numeric\n" for name in frame.columns[:-1]) + "@attribute label {no,yes}\n"
     (Path(folder) / "table.csv").write_text(text)
@@ -82,5 +82,7 @@ def limits() -> Iterator[dict[str, object]]:
         yield {"job": f"refuse {file.name}", "seconds": round(time.perf_counter() - started, 1)}
 
 
-def run(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> list[dict[str, object]]:
-    return [sparse(), *reading_and_predicting(sizes), *limits()]
+def run(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> Iterator[dict[str, object]]:
+    yield sparse()
+    yield from reading_and_predicting(sizes)
+    yield from limits()

@@ -56,10 +56,15 @@ def tune(*arguments: object, out: Path | None = None, cores: list[int] = CORES) 
     return wekatune("tune", *arguments, "--format", "csv", "--out", out or new_folder(), cores=cores)
 
 
+def compile_kernel() -> None:
+    measure(sys.executable, "-m", "wekatune.backends.compiled")
+
+
 @cache
 def full_search(seed: int) -> tuple[Measured, Path]:
     """`l5` on the whole development suite, into a new folder. Benchmarks share it."""
     if len(list(SUITE.glob("*_train.arff"))) != 24:
         raise SystemExit("The development suite is incomplete. Run `wekatune data fetch`.")
+    compile_kernel()
     out = new_folder()
     return tune(SUITE, "--seed", seed, out=out), out

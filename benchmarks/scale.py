@@ -1,32 +1,48 @@
-"""A search at ten times the rows, beside stock's."""
+"""`l5` on 10,000 rows beside stock, and one task at ten times the rows."""
 
-import numpy as np
-import pandas as pd
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from benchmarks.measure import new_folder, tune
+from benchmarks import peers
+from benchmarks.measure import compile_kernel, tune
+from benchmarks.tables import invented
+from wekatune.backends.compiled import tasks as compiled
+from wekatune.backends.weka import tasks as weka
+from wekatune.backends.weka.learners import parse
+from wekatune.core.dataset import Rows
+from wekatune.core.task import Task
+from wekatune.data.splits import Source, load
+from wekatune.resampling import SearchFolds
+
+STOCKS_PART = [{"P": [30], "I": [30]}, {"P": [80], "I": [30]}]
+"""Two of the 50 settings, whose mean P and I are the grid's."""
+FOLDS = 10
 
 
-def synthetic(rows: int, columns: int) -> pd.DataFrame:
-    """Numeric columns, and a class that depends on three of them and on chance."""
-    random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.normal(size=(rows, columns - 1)).round(4)).add_prefix("x")
-    signal = frame.x0 * frame.x1 + frame.x2 + random.normal(0, 0.5, rows)
-    return frame.assign(label=np.where(signal > 0, "yes", "no"))
+def task_seconds(perform: Callable[[Task], object], rows: int, rounds: int) -> float:
+    fold = SearchFolds(FOLDS).cut(Rows.of(load(Source("", invented(rows))).train))[0]
+    started = time.perf_counter()
+    assert perform(Task(parse("AdaBoostM1 -Q -W J48"), *fold, stages=(rounds,)))
+    return time.perf_counter() - started
 
 
-def run() -> list[dict[str, object]]:
-    found = []
-    for rows in (150, 1500):
-        synthetic(rows, 6).to_csv(file := new_folder() / "table.csv", index=False)
-        staged, stock = (tune(file, "--engine", engine) for engine in ("staged", "stock"))
-        assert staged.table.equals(stock.table)
-        found.append(
-            {
-                "rows": rows,
-                "staged, s": round(staged.seconds, 1),
-                "stock, s": round(stock.seconds, 1),
-                "staged, MB": staged.peak_mb,
-                "stock, MB": stock.peak_mb,
-            }
-        )
-    return found
+def run(rows: int = 10_000) -> Iterator[dict[str, object]]:
+    compile_kernel()
+    train, test = invented(rows), invented(rows // 10, seed=1)
+    ours = tune(train, "--test", test)
+    yield {"run": f"compiled, {rows} rows", "seconds": ours.seconds, "MB": ours.peak_mb}
+
+    _, parts = peers.one_process_a_core([partial(peers.stock, train, test=test, grid=each) for each in STOCKS_PART])
+    timed = sum(each["seconds"] for each in parts) / 2  # on two cores
+    whole = timed * FOLDS / (FOLDS + 1) * 50 / len(STOCKS_PART)  # less each part's own refit
+    yield {"run": "stock, 2 of 50 settings", "seconds": timed, "whole grid": whole, "times": whole / ours.seconds}
+
+    for name, perform, rounds in (("the kernel", compiled.perform, 50), ("Weka", weka.perform, 5)):
+        _, small, large = (task_seconds(perform, size, rounds) for size in (rows, rows, 10 * rows))  # one to warm up
+        yield {
+            "task": f"{name}, {rounds} rounds",
+            f"{rows} rows": small,
+            f"{10 * rows} rows": large,
+            "times": large / small,
+        }

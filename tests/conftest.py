@@ -11,6 +11,7 @@ from tests.cluster import RealCluster
 from tests.support import ROOT
 from wekatune.backends.compiled import cache
 from wekatune.cli import main
+from wekatune.report.render import drawing
 
 settings.register_profile(
     "quick",
@@ -32,6 +33,21 @@ def pytest_configure(config):
 @pytest.fixture(scope="session", autouse=True)
 def weka_without_packages(tmp_path_factory):
     os.environ["WEKA_HOME"] = str(tmp_path_factory.mktemp("weka"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def equal_charts_are_drawn_once():
+    """Most commands in these tests end with the same few charts, which would take most of their time."""
+    drawn, draw = {}, drawing.draw
+
+    def remembering(chart):
+        if repr(chart) not in drawn:
+            drawn[repr(chart)] = draw(chart)
+        return dict(drawn[repr(chart)])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(drawing, "draw", remembering)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from wekatune.cli import process
 def main() -> NoReturn:
     try:
         process.watch_for_interrupt()
+        process.tune_interpreter()
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         from wekatune.cli.main import run

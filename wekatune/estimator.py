@@ -305,6 +305,8 @@ def load(path: str | PathLike[str]) -> WekaTuneClassifier:
         [each.name for each in model.schema.fields if each is not target], dtype=object
     )
     estimator.n_features_in_ = len(estimator.feature_names_in_)
+    if note.search_score is not None:
+        estimator.best_score_ = -model.metric.loss(note.search_score)
     if note.costs:
         estimator.cost_matrix = np.array(note.costs)[np.ix_(*[estimator._label_order] * 2)].tolist()
     return estimator

@@ -90,7 +90,7 @@ def searches(command):
         (f"{command} a.csv {TREE} --positive yes --threshold 0.2", "answers yes where .* at least 0.2"),
         (f"{command} a.csv {GRID} --metric error", "cross-validation error in percent"),
         *(
-            (f"{command} a.csv {GRID} --metric {metric}", rf"the {metric_name(metric)} of .* is -?\d")
+            (f"{command} a.csv {GRID} --metric {metric}", rf"the model's {metric_name(metric)} is -?\d")
             for metric in METRICS
             if metric != "error"
         ),

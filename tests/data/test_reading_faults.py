@@ -2,9 +2,11 @@
 
 import gzip
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy.io import arff as scipy_arff
@@ -224,3 +226,50 @@ def test_a_row_of_dashes_and_a_spreadsheets_day_numbers(tmp_path):
         "early",
         "late",
     ]
+
+
+def test_subtotals_are_left_out_but_not_products_of_that_name(tmp_path, caplog):
+    def group(region):
+        return "".join(f"{region},{at},{at % 2}\n" for at in (5, 8, 3, 6))
+
+    paste = "Gel,4,0\nGel Total,7,1\nEU,2,1\nGel Total,9,0\nEU,1,1\n"
+    (tmp_path / "a.csv").write_text(
+        f"kind,x,y\n{group('EU')}EU Total,22,2\n{paste}{group('US')}Subtotal,22,2\nTotal,67,7\n"
+    )
+    found = load(Source("", tmp_path / "a.csv")).train
+    assert (len(found), found.labels) == (13, ("0", "1"))
+    assert "left out 2 subtotals, from line 6 on" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        (["5%", "95", "0.2"], "so 95 is read as 9500%"),
+        (["00501", "94105"], "00501 looks like a code"),
+        ([f"${at}.5K" for at in range(12)], "unknown or mixed form"),
+    ],
+)
+def test_doubtful_numbers_are_pointed_out(tmp_path, caplog, cells, said):
+    pd.DataFrame({"x": np.resize(cells, 12), "z": list("pqr") * 4, "y": list("ab") * 6}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    load(Source("", tmp_path / "a.csv"))
+    assert said in caplog.text
+
+
+def test_durations_are_numbers_and_a_workbooks_errors_are_counted(tmp_path, caplog):
+    hours = [timedelta(hours=at * 7) for at in range(12)]
+    book = openpyxl.Workbook()
+    for row in [("took", "x", "y"), *zip(hours, [1.5, "#DIV/0!", 2.5] * 4, "ab" * 6, strict=True)]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    for data in (tmp_path / "a.xlsx", pd.DataFrame({"took": hours, "y": list("ab") * 6})):
+        assert load(Source("", data)).train.values[:, 0].tolist() == [at * 7 * 3_600_000 for at in range(12)]
+    assert "4 cells taken as missing for an error, such as #DIV/0! in B3" in caplog.text
+
+
+def test_a_stray_quotation_mark_is_named(cli):
+    rows = [f"{at}.5,{'ab'[at % 2]}" for at in range(40)]
+    rows[20], rows[25] = '"20.5,a', '25.5",b'
+    Path("a.csv").write_text("\n".join(["x,y", *rows]))
+    assert "line 22: a cell of x runs over several lines" in cli("data", "show", "a.csv", code=2).err

@@ -95,3 +95,22 @@ def test_the_estimator_decides_explains_and_keeps_its_model_loaded(tmp_path, mon
     assert fitted.feature_importances_.argmax() == 0
     monkeypatch.setattr(serialization, "load", None)
     assert len(fitted.predict(X)) == len(X)
+
+
+def test_a_model_of_one_answer_and_a_scarce_class_are_warned_of(cli):
+    frame = pd.read_csv(planted("a.csv"))
+    frame.iloc[0, -1] = "odd"
+    frame.to_csv("a.csv", index=False)
+    done = cli("tune", "a.csv", "--learner", "ZeroR")
+    assert 'answers "no" for every test row' in done.err
+    assert "too few rows to learn or to score the class odd" in done.err
+    assert "from the store" not in done.err
+
+
+def test_score_leads_with_the_models_own_metric_and_load_knows_its_score(cli):
+    flags = "--learner", "Logistic", "--cost-matrix", "0 1; 50 0", "--threshold", "auto", "--format", "json"
+    [fitted] = json.loads(cli("tune", planted("a.csv"), *flags).out)
+    opening = " ".join(cli("score", MODEL, planted("new.csv", seed=1)).out.split())
+    assert opening.startswith("The model was tuned for its mean cost")
+    assert 'Always answering "yes" would score' in opening
+    assert wekatune.load(MODEL).best_score_ == -fitted["cv_score"]

@@ -111,7 +111,7 @@ def test_poor_probabilities_are_warned_of_until_they_are_calibrated(cli):
 def test_rare_frauds_cost_less_than_under_either_constant_answer(cli):
     plain = said(cli("tune", *RARE))
     promised = re.search(
-        r"mean cost is .* answering fraud 0\.977.* auto would take the mean cost from \S+ to (\S+)\.", plain
+        r"mean cost is .* answering \"fraud\" 0\.977.* auto would take the mean cost from \S+ to (\S+)\.", plain
     )
     cost = re.search(r"model's mean cost is (\d\.\d+)", said(cli("tune", *RARE, "--threshold", "auto")))[1]
     assert float(cost) < 0.977

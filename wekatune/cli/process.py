@@ -1,5 +1,6 @@
 """How the program starts and ends. It imports little, so that Ctrl-C is heard from the first moment."""
 
+import gc
 import os
 import signal
 import socket
@@ -36,6 +37,12 @@ def watch_for_interrupt() -> None:
     signal.signal(signal.SIGINT, on_interrupt)
     signal.set_wakeup_fd(tell.detach())
     threading.Thread(target=watch, daemon=True).start()
+
+
+def tune_interpreter() -> None:
+    """Only for our own process: a program that imports wekatune keeps its settings."""
+    sys.setswitchinterval(0.0002)  # a thread that returns from Java or the kernel would wait 5 ms for its turn
+    gc.set_threshold(50_000)
 
 
 def leave(code: int) -> NoReturn:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -32,6 +31,8 @@ class Delimited:
 
     @classmethod
     def of(cls, path: Path, first_lines: list[str], separator: str | None) -> "Delimited":
+        import clevercsv  # slow to load, and only these files need it
+
         separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator)
         if separator and (len(separator) != 1 or separator in '"\r\n'):
             raise InputError(f"--separator {separator}: give one character, or the word tab or space.")

@@ -26,6 +26,8 @@ _ENOUGH_ROWS = 10
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|index|uuid|no|nr|number)$|^unnamed|^column 1$|^id[\W_])|[a-z]I[dD]$"
 )
+_PADDED = re.compile(r"0\d{3,}")
+_FIGURE = re.compile(r"\W{0,2}\d[\d\W]*[a-zA-Z]{0,3}")
 _SAYINGS = ("ignore", "nominal", "numeric", "text")
 
 
@@ -147,16 +149,31 @@ class _Reading:
         known, strays = values[~np.isnan(values)], self._strays(values)
         if not strays and not len(known):
             return None if len(self.present) > 1 else LeftOut("empty")
+        if not strays and self._counts_rows(known):
+            return LeftOut("row identifier; --numeric keeps it")
         if not strays:
-            return LeftOut("row identifier; --numeric keeps it") if self._counts_rows(known) else self._numeric()
+            self._note_leading_zeros()
+            return self._numeric()
         if sum(strays.values()) <= len(known) / 9 and len(np.unique(known)) > _ENOUGH_ROWS:
             stray = next(iter(strays))
             row = int((self.column.distinct[0] == self.column.distinct[1].index(stray)).argmax())
+            if "\n" in stray:
+                raise InputError(
+                    f"{self.table.place(row)}: a cell of {self.column.name} runs over several lines. "
+                    "Remove the quotation mark that opens it, or correct the cell."
+                )
             raise InputError(
                 f"{self.table.place(row)}: {stray} is not a number, unlike most of {self.column.name}. Correct it, "
                 "or name the column in --numeric (such cells become missing) or in --nominal."
             )
         return None
+
+    def _note_leading_zeros(self) -> None:
+        if code := next((text for text in self.column.take(slice(1000)).distinct[1] if _PADDED.fullmatch(text)), None):
+            log.info(
+                "%s: %s is read as numbers, though %s looks like a code. --nominal makes labels of codes.",
+                *(self.table.source, self.column.name, code),
+            )
 
     def _counts_rows(self, values: Floats) -> bool:
         if len(values) < _ENOUGH_ROWS or (values[:100] % 1).any() or (values % 1).any():
@@ -184,6 +201,8 @@ class _Reading:
             len(self.present),
         )
         if different == filled >= _ENOUGH_ROWS or different > max(_FEW, filled / 2):
+            if all(map(_FIGURE.fullmatch, self.present[:1000])):
+                return LeftOut("identifier, or amounts or dates in an unknown or mixed form; write those plainly")
             if sum(" " in text for text in self.present) <= different / 2:
                 return LeftOut("identifier or free text; --nominal keeps it, and --text mines its words")
             return Field(self.column.name, "text") if self.keep_text else LeftOut("free text; --text mines its words")
@@ -238,7 +257,7 @@ class _Reading:
 
     def _warn_of_doubtful_labels(self) -> None:
         source, name, found = self.table.source, self.column.name, sorted(self.present)
-        figures = [label for label in found if re.fullmatch(r"\W{0,2}\d[\d\W]*[a-zA-Z]{0,3}", label)]
+        figures = [label for label in found if _FIGURE.fullmatch(label)]
         if len(figures) > _FEW / 2 and self._strays(self._values()):
             log.warning(
                 "%s: %s is read as %d labels, such as %s. If these are amounts or dates, write them plainly.",

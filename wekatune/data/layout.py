@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from wekatune.core.errors import InputError
+from wekatune.core.errors import InputError, counted
 from wekatune.core.notices import log
 from wekatune.data.gaps import Gaps
 from wekatune.data.numbers import to_number
@@ -23,6 +24,8 @@ Line = tuple[int, list[str]]
 SAMPLE_ROWS = 200
 _ENOUGH_ROWS = 10
 _TOTAL = re.compile(r"(?i)((grand|sub) ?)?(totals?|sum|summe|gesamt|totale|average|mean|итого|合计|合計):?")
+_GROUPING_COLUMNS = 3
+"""Subtotals are looked for in the first ones."""
 
 
 @dataclass(frozen=True)
@@ -132,12 +135,16 @@ def _is_number(cell: str) -> bool:
 def data_rows(
     source: str, frames: Iterator[pd.DataFrame], header: Header, *, keep_empty: bool
 ) -> Iterator[pd.DataFrame]:
-    """Without repeats of the header, and without totals and empty rows at the end."""
+    """Without repeats of the header and subtotals, and without totals and empty rows at the end."""
     held = None
     for frame in frames:
         if header.cells and len(repeats := _rows_like(frame, header.cells)):
             log.warning("%s: line %d repeats the header, and is left out.", source, frame.index[repeats[0]])
             frame = frame.drop(frame.index[repeats])
+        if subtotals := _subtotals(frame):
+            line, count = frame.index[subtotals[0]], counted(len(subtotals), "subtotal")
+            log.warning("%s: left out %s, from line %d on.", source, count, line)
+            frame = frame.drop(frame.index[subtotals])
         empty = _rows_like(frame, [""] * len(header.names))
         all_empty = len(empty) == len(frame)
         if not keep_empty and len(empty):
@@ -158,6 +165,21 @@ def _rows_like(frame: pd.DataFrame, cells: list[str]) -> np.typing.NDArray[np.in
             texts = Column("", frame.iloc[:, position].take(rows)).texts
             rows = rows[np.asarray(pc.equal(texts, cell))]
     return rows
+
+
+def _subtotals(frame: pd.DataFrame) -> list[int]:
+    """Rows such as `EU Total` that close a run of `EU`, and stand only there, as spreadsheets insert them."""
+    found = []
+    for _, cells in frame.iloc[:, :_GROUPING_COLUMNS].items():
+        texts = Column("", cells).texts
+        rows = np.flatnonzero(pc.ends_with(texts, "otal")).tolist()
+        counts = Counter(texts.take(pa.array(rows, pa.int64())).to_pylist())
+        for row in filter(None, rows):
+            above, label, *below = texts[row - 1 : row + 2].to_pylist()
+            named = label.lower() == f"{above.lower()} total" and counts[label] == 1
+            if (named or label.lower() == "subtotal" != above.lower()) and below != [above]:
+                found.append(row)
+    return sorted(set(found))
 
 
 def _without_ending(source: str, frame: pd.DataFrame) -> pd.DataFrame:

@@ -39,6 +39,12 @@ def unit_of(column: Column) -> str:
     return units.pop() if len(units) == 1 else ""
 
 
+def without_percent_sign(column: Column, values: Floats) -> float | None:
+    """The first value over 100 % whose cell has no sign, and so may have been meant as a hundredth of that."""
+    suspects = values[(np.abs(values) > 1) & ~np.asarray(pc.match_substring(column.texts, "%"))]
+    return float(suspects[0]) if len(suspects) else None
+
+
 def marks_that_fit(column: Column, unit: str) -> set[str]:
     """The decimal marks under which most cells with a point or a comma are numbers. Both, for cells like 1,234."""
     if column.kind not in ("cells", "string"):

@@ -12,7 +12,7 @@ from wekatune.core.notices import log
 from wekatune.data import dates, labels, numbers
 from wekatune.data.gaps import Gaps
 from wekatune.data.sparse import Filled, SparseColumn, dense, matrix_of
-from wekatune.data.table import Column, Dialect, Table
+from wekatune.data.table import Column, Dialect, Table, number_text
 
 _SHOWN = 6
 _BAND = 4096
@@ -63,7 +63,8 @@ class Field:
             return self.labels[int(value)]
         if self.kind == "date":
             return dates.shown(value, self.date_pattern)
-        return f"{100 * value:.4g}%" if self.unit == "%" else f"{value:.6g}"
+        number = 100 * value if self.unit == "%" else value
+        return format(number, ".0f" if 1e5 <= abs(number) < 1e15 else ".6g") + "%" * (self.unit == "%")
 
     def is_gap(self, text: str, gaps: Gaps) -> bool:
         return gaps.among_numbers(text) if self.kind in ("numeric", "date") else gaps.among_codes(text)
@@ -160,8 +161,11 @@ class Schema:
                 losses.spelled[each][text] += count
             elif each is not self.target:
                 losses.unreadable[each][text] += count
-        if each.unit == "%" and not numbers.unit_of(column) and (np.abs(values) > 1).any():
-            log.warning("%s: %s had percent signs at training, so 0.05 or 5%% is meant.", table.source, each.name)
+        if each.unit == "%" and (signless := numbers.without_percent_sign(column, values)):
+            log.warning(
+                "%s: %s holds percentages, so %s is read as %s. Write 5%% or 0.05 for five percent.",
+                *(table.source, each.name, number_text(signless), each.shown(signless)),
+            )
         return values
 
     def _decimal(self, each: Field, column: Column, table: Table) -> str:

@@ -51,11 +51,13 @@ class Column:
             return self.declared.kind
         if isinstance(kind, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(kind):
             return "nominal"
-        return "date" if kind.kind == "M" else "numeric" if kind.kind in "iuf" else "cells"
+        return "date" if kind.kind == "M" else "numeric" if kind.kind in "iufm" else "cells"
 
     @cached_property
     def values(self) -> Floats:
-        """For numbers and dates."""
+        """For numbers, dates and durations."""
+        if self.cells.dtype.kind == "m":
+            return np.asarray(self.cells / pd.Timedelta(milliseconds=1), dtype=np.float64)
         if self.kind == "date" and not self.declared:
             return milliseconds(pd.to_datetime(self.cells, utc=True))
         return np.asarray(self.cells.to_numpy(dtype=np.float64, na_value=np.nan))

@@ -8,13 +8,14 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from wekatune.core.errors import InputError, near_match
+from wekatune.core.errors import InputError, counted, near_match
 from wekatune.core.notices import log
 from wekatune.data.text import check_size
 
 MAX_CELLS = 50_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _FORMULA_WITHOUT_VALUE = re.compile(rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
+_ERROR_CELL = re.compile(rb'<c r="([A-Z]+\d+)"[^>]*t="e"[^>]*>(?:<f[^<]*(?:</f>)?)?<v>(#[^<]*)</v>')
 
 
 def read_rows(path: Path, name: str | None, earlier: str | None) -> tuple[str, list[list[Any]]]:
@@ -35,13 +36,13 @@ def read_rows(path: Path, name: str | None, earlier: str | None) -> tuple[str, l
 
 
 def _survey(path: Path) -> None:
-    """Enforces the limits, since a sheet is held as a rectangle, and finds formulas that were never computed."""
+    """Enforces the limits, since a sheet is held as a rectangle, and finds formulas that have no value."""
     with zipfile.ZipFile(path) as archive:
         check_size(path, sum(member.file_size for member in archive.infolist()), "its unpacked size")
         for member in (
             name for name in archive.namelist() if name.startswith("xl/worksheets/") and name.endswith(".xml")
         ):
-            width = height = 0
+            width, height, errors = 0, 0, []
             with archive.open(member) as sheet:
                 while block := sheet.read(2**22):
                     if cells := _FILLED_CELL.findall(block):
@@ -52,12 +53,17 @@ def _survey(path: Path) -> None:
                         raise InputError(
                             f"{path}: a sheet spans over {MAX_CELLS:,} cells. Clear far cells, or save it as CSV."
                         )
+                    errors += _ERROR_CELL.findall(block)
                     if found := _FORMULA_WITHOUT_VALUE.search(block):
                         log.warning(
                             "%s: formulas such as that in %s have no values, and are read as empty. Open the file "
                             "in a spreadsheet program, recalculate and save it.",
                             *(path, found[1].decode()),
                         )
+            if errors:
+                place, error = (part.decode() for part in errors[0])
+                count = counted(len(errors), "cell")
+                log.info("%s: %s taken as missing for an error, such as %s in %s.", path, count, error, place)
 
 
 def _choose_sheet(path: Path, book: Any, name: str | None) -> str:
@@ -78,4 +84,6 @@ def _plain(cell: Any) -> Any:
         return str(cell).upper()
     if isinstance(cell, datetime.date):
         return cell.isoformat().removesuffix("T00:00:00")
+    if isinstance(cell, datetime.timedelta):
+        cell /= datetime.timedelta(milliseconds=1)
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell

@@ -85,6 +85,7 @@ class Runner:
         self._kernels = [_WEKA]
         """Whose outcomes will do, by preference."""
         self._distrusted: set[bytes] = set()
+        self._computed: set[bytes] = set()
         self._cpu, self._backlog = _Tally(), _Tally()
         self._slots = _Slots(lambda: executor.capacity)
         self._in_flight: dict[tuple[bytes, ...], asyncio.Future[list[Outcome]]] = {}
@@ -143,7 +144,7 @@ class Runner:
             computed = await self._shared(rest, wanted, turn, needed=not turn and not found[0])
             for position, outcome in zip(missing, computed, strict=False):
                 found[position] = outcome
-        else:
+        elif not self._computed.issuperset(keys):
             self.progress.reused += 1
             self.progress.compiled += any(outcome and outcome.kernel for outcome in found)
         if outcomes := [outcome for outcome in found if outcome]:
@@ -193,6 +194,7 @@ class Runner:
             self.progress.done_effort += task.effort
             self._backlog.seconds -= task.backlog
         if outcomes:
+            self._computed.update(keys)
             self.progress.done += 1
             self.progress.compiled += bool(outcomes[0].kernel)
             if self._store:

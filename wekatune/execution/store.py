@@ -1,6 +1,5 @@
 """Every finished task's outcomes, in SQLite."""
 
-import io
 import json
 import sqlite3
 import time
@@ -108,9 +107,8 @@ def _encode(outcome: Outcome) -> bytes:
 
 
 def _decode(blob: bytes) -> Outcome:
-    stream = io.BytesIO(zlib.decompress(blob))
-    head = json.loads(stream.readline())
-    rows, classes = head.pop("shape")
-    probabilities = np.frombuffer(stream.read(8 * rows * classes), "<f8").reshape(rows, classes)
+    line, _, body = zlib.decompress(blob).partition(b"\n")
+    head = json.loads(line.decode())
+    probabilities = np.ndarray(head.pop("shape"), "<f8", body)
     facts = msgspec.convert(head.pop("facts"), Facts)
-    return Outcome(probabilities, facts=facts, model=stream.read() or None, **head)
+    return Outcome(probabilities, facts=facts, model=body[probabilities.nbytes :] or None, **head)

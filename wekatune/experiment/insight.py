@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 from msgspec.structs import replace
 
-from wekatune.core.dataset import Rows
+from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.metrics import METRICS, Metric, Predictions, find_metric
 from wekatune.core.notices import log
 from wekatune.execution.runner import Runner
@@ -22,6 +22,7 @@ from wekatune.search.tuning import out_of_fold
 
 _RARE = 0.15
 """A class is rare with under this share of two; with more classes, in proportion."""
+_FEWEST_ROWS = 3
 
 
 async def with_insight(runner: Runner, tuned: Tuned) -> Tuned:
@@ -32,6 +33,7 @@ async def with_insight(runner: Runner, tuned: Tuned) -> Tuned:
         return tuned
     if tuned.poor_probabilities:
         log.warning(POOR_PROBABILITIES)
+    _warn_of_weaknesses(split.name, split.train, predictions)
     runner, metric = runner.uncounted(), find_metric(plan.measure, plan.rules.costs)
     metrics, class_weights = [*METRICS.values(), metric], split.train.class_weights
     constant, classes = quality.constant(predictions, class_weights), range(len(class_weights))
@@ -51,6 +53,20 @@ async def with_insight(runner: Runner, tuned: Tuned) -> Tuned:
         left_out=split.schema.left_out,
     )
     return dataclasses.replace(tuned, result=replace(tuned.result, insight=insight))
+
+
+def _warn_of_weaknesses(name: str, train: Dataset, predictions: Predictions) -> None:
+    answers = np.unique(predictions.predicted[predictions.classified])
+    if len(answers) == 1 < len(np.unique(predictions.actual)):
+        log.warning(
+            '%s: the model answers "%s" for every test row, so its labels tell nothing.', name, train.labels[answers[0]]
+        )
+    sizes = np.bincount(Rows.of(train).labelled().classes.astype(int))
+    if scarce := [label for label, size in zip(train.labels, sizes, strict=False) if 0 < size < _FEWEST_ROWS]:
+        log.warning(
+            "%s: too few rows to learn or to score the class %s. Add rows, or merge it with another.",
+            *(name, ", ".join(scarce[:5])),
+        )
 
 
 def _tradeoff(predictions: Predictions) -> quality.Tradeoff | None:

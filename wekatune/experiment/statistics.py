@@ -54,12 +54,11 @@ def friedman(errors: Mapping[str, Sequence[float]]) -> Friedman | None:
 
 def bootstrap_interval(values: Sequence[float]) -> tuple[float, float] | None:
     """The 95 % percentile interval of the mean, seeded."""
-    from scipy import stats
-
     if len(values) < FEWEST_DATASETS:
         return None
-    found = stats.bootstrap([values], np.mean, n_resamples=_RESAMPLES, method="percentile", rng=1)
-    return float(found.confidence_interval.low), float(found.confidence_interval.high)
+    means = np.random.default_rng(1).choice(values, (_RESAMPLES, len(values))).mean(axis=1)
+    low, high = np.quantile(means, [LEVEL / 2, 1 - LEVEL / 2])
+    return float(low), float(high)
 
 
 def corrected_t_test(

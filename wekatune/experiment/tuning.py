@@ -64,6 +64,7 @@ class Tuned:
             reference.summarise(split.train),
             {each.column: each.mean for each in importances},
             str(self.final.choice.learner) if self.final.choice else "",
+            self.final.choice.best.score if self.final.choice else None,
         )
 
     @property

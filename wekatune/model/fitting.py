@@ -54,6 +54,7 @@ async def fit_model(
         rules.costs,
         reference=summary,
         learner=str(choice.learner),
+        search_score=choice.best.score,
     )
     if not rows.dataset.sparse:
         train, test = rules.resampling(most_folds=3).cut(rows)[-1]

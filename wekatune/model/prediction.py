@@ -65,9 +65,11 @@ def predict_labelled(model: Model, data: Any, dialect: Dialect) -> Labelled:
     table, target = read_table(data, dialect, model.schema), model.schema.target
     actual, labels = model.schema.actual_classes(table)
     if not (actual < len(target.labels)).any():
+        others = ", ".join(labels[len(target.labels) :][:5])
+        remedy = f"It has {others}; spell them alike" if others else "Add the true classes, or use `wekatune predict`"
         raise InputError(
             f"{table.source}: no row has one of the model's classes ({', '.join(target.labels[:5])}) in a column "
-            f"named {target.name}. Add the true classes, or use `wekatune predict`."
+            f"named {target.name}. {remedy}."
         )
     if unseen := labels[len(target.labels) :]:
         log.warning(

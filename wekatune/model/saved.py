@@ -44,6 +44,7 @@ class Note(msgspec.Struct, frozen=True, omit_defaults=True):
     reference: dict[str, Spread] = {}
     importance: dict[str, float] = {}
     learner: str = ""
+    search_score: float | None = None
 
 
 def _from_version_1(note: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import io
 import math
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import matplotlib
@@ -10,6 +11,8 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
 from wekatune.report.render.charts import (
@@ -32,8 +35,8 @@ _HEAT = LinearSegmentedColormap.from_list("heat", ["#ffffff", "#08457e"])
 _WIDTH = 5.2
 _METADATA: dict[str, Any] = {
     "png": {"Software": None},
-    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
     "svg": {"Date": None, "Creator": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
 }
 _STYLE: Any = {
     "axes.spines.right": False,
@@ -42,7 +45,6 @@ _STYLE: Any = {
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "wekatune",
     "text.parse_math": False,  # a $ in a name is a $
@@ -74,10 +76,18 @@ def draw(chart: Chart) -> dict[str, bytes]:
                 figure = _panels(chart)
         files = {}
         for suffix, undated in _METADATA.items():
+            if suffix == "pdf":
+                _outline_letters(figure)
             figure.savefig(file := io.BytesIO(), format=suffix, dpi=150, metadata=undated)
             figure.set_layout_engine("none")  # once is enough
             files[suffix] = file.getvalue()
     return files
+
+
+def _outline_letters(figure: Figure) -> None:
+    """Publishers refuse Matplotlib's own kind of font, and embedding the other kind doubles the time of a chart."""
+    for text in figure.findobj(Text):
+        text.set_path_effects([Normal()])
 
 
 def _look(position: int) -> dict[str, Any]:
@@ -228,8 +238,12 @@ def _heat_maps(chart: HeatMaps) -> Figure:
     figure = Figure(size)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, size[0]), ylim=(size[1], 0))
     axes.set_axis_off()
+    one_grid = len({(*each.rows, None, *each.columns) for each in chart.maps}) == 1
     for position, heat in enumerate(chart.maps):
         down, right = divmod(position, across)
+        # Texts take most of the time, so a grid's values stand only at the edges.
+        heat = replace(heat, rows=[""] * len(heat.rows), corner="") if one_grid and right else heat
+        heat = replace(heat, columns=[""] * len(heat.columns)) if one_grid and down else heat
         _heat_map(axes, heat, (right * width + label_width, down * height + 0.6), (cell_width, 0.22))
     return figure
 

@@ -1,5 +1,7 @@
 """What `score` prints."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from wekatune.core.metrics import METRICS
@@ -10,7 +12,7 @@ from wekatune.model.reference import Drift
 from wekatune.model.saved import Model
 from wekatune.report.render.blocks import Block, Cell, Table, number
 from wekatune.report.render.formats import Row
-from wekatune.report.sections.verdict import metric_name, shown
+from wekatune.report.sections.verdict import direction, metric_name, shown
 
 _FIRST = ("error", "auc", "brier", "log-loss")
 _MOST_CLASSES = 10
@@ -31,14 +33,30 @@ def score_row(model: Model, found: Labelled, drifted: list[Drift] | None) -> Row
     }
 
 
+def _by_own_metric(model: Model, found: Labelled) -> str:
+    metric, predictions = model.metric, found.predictions
+    always = (
+        replace(
+            predictions, probabilities=np.tile(certain, (len(predictions.actual), 1)), decided=None, unlabelled=None
+        )
+        for certain in np.eye(predictions.probabilities.shape[1])
+    )
+    constants = list(map(metric.score, always))
+    best = min(range(len(constants)), key=lambda label: metric.loss(constants[label]))
+    own, constant = (shown(metric.name, defined(each)) for each in (metric.score(predictions), constants[best]))
+    rival = f' Always answering "{found.labels[best]}" would score {constant}.' * metric.of_labels
+    return f"The model was tuned for its {metric_name(metric.name)}, which here is {own}; {direction(metric)}.{rival}"
+
+
 def score_blocks(model: Model, found: Labelled, drifted: list[Drift] | None) -> list[Block]:
     predictions, scores = found.predictions, _scores(model, found)
     error, sizes = predictions.wrong / predictions.total, np.bincount(predictions.actual, predictions.weights)
     low, high = wilson_interval(error, len(predictions.actual))
     commonest, others = found.labels[sizes.argmax()], 1 - sizes.max() / sizes.sum()
     blocks: list[Block] = [
+        *([] if model.metric.name == "error" else [_by_own_metric(model, found)]),
         f"The model gets {error:.1%} of these {len(predictions.actual):,} rows wrong (95% interval {low:.1%} to "
-        f"{high:.1%}). Always answering {commonest} would get {others:.1%} wrong.",
+        f'{high:.1%}). Always answering "{commonest}" would get {others:.1%} wrong.',
         Table("scores", "Scores", ["score", "value"], [[metric_name(n), shown(n, s)] for n, s in scores.items()]),
     ]
     if len(predictions.confusion) <= _MOST_CLASSES:

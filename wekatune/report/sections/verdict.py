@@ -23,17 +23,18 @@ def direction(metric: Metric) -> str:
 
 def headline(run: Run, result: Result, insight: Insight) -> list[str]:
     measure, commonest = run.plan.measure, result.labels[insight.commonest]
-    always = f"Always answering {commonest}, the commonest class,"
+    always = f'Always answering "{commonest}", the commonest class,'
     if measure == "error":
         return [single.estimate(run, result), f"{always} gets {shown(measure, insight.constant[measure])} wrong."]
     metric = find_metric(measure, run.plan.rules.costs)
     constants = f"{always} scores {shown(measure, insight.constant[measure])}"
     if (costs := insight.constant_costs) and (cheapest := costs.index(min(costs))) != insight.commonest:
-        constants += f", and always answering {result.labels[cheapest]} {shown(measure, costs[cheapest])}"
+        constants += f', and always answering "{result.labels[cheapest]}" {shown(measure, costs[cheapest])}'
+    averaged = ", averaged over the classes" * (measure in ("f1", "average-precision") and insight.positive is None)
     return [
         f"On {result.labelled_rows:,} rows of {result.dataset} that it had not seen, the model's "
         f"{metric_name(measure)} is {shown(measure, insight.scores[measure])}. "
-        f"That is {metric.meaning}; {direction(metric)}.",
+        f"That is {metric.meaning}{averaged}; {direction(metric)}.",
         f"{constants}.",
     ]
 
@@ -52,7 +53,8 @@ def decision(run: Run, result: Result, insight: Insight) -> list[str]:
     if gain := insight.gain:
         flags = "--threshold auto" if gain.metric == run.plan.measure else f"--metric {gain.metric} --threshold auto"
         before, after = (shown(gain.metric, score) for score in (gain.without, gain.chosen))
-        sentences.append(f"On these rows, {flags} would take the {metric_name(gain.metric)} from {before} to {after}.")
+        effect = f"take the {metric_name(gain.metric)} from {before} to {after}"
+        sentences.append(f"On these rows, {flags} would {'gain nothing' if str(before) == str(after) else effect}.")
     return sentences
 
 
