@@ -16,7 +16,7 @@ from wekatune.backends.weka.installation import jars
 from wekatune.backends.weka.jvm import WEKA_FLAGS
 
 TIMED = "import sys, time, pathlib; {}; started = time.perf_counter(); {}; print(time.perf_counter() - started)"
-OURS = "from wekatune.data.splits import Source, load", "load(Source('', pathlib.Path(sys.argv[1])))"
+OURS = "import clevercsv; from wekatune.data.splits import Source, load", "load(Source('', pathlib.Path(sys.argv[1])))"
 PANDAS = "import pandas", "pandas.read_csv(sys.argv[1])"
 
 

@@ -15,8 +15,8 @@ from wekatune.core.task import Task
 from wekatune.data.splits import Source, load
 from wekatune.resampling import SearchFolds
 
-STOCKS_PART = [{"P": [30], "I": [30]}, {"P": [80], "I": [30]}]
-"""Two of the 50 settings, whose mean P and I are the grid's."""
+STOCKS_PART = [{"P": [percent], "I": [30]} for percent in range(100, 0, -10)]
+"""A fifth of the grid: every P, at the mean I."""
 FOLDS = 10
 
 
@@ -35,10 +35,10 @@ def run(rows: int = 10_000) -> Iterator[dict[str, object]]:
 
     _, parts = peers.one_process_a_core([partial(peers.stock, train, test=test, grid=each) for each in STOCKS_PART])
     timed = sum(each["seconds"] for each in parts) / 2  # on two cores
-    whole = timed * FOLDS / (FOLDS + 1) * 50 / len(STOCKS_PART)  # less each part's own refit
-    yield {"run": "stock, 2 of 50 settings", "seconds": timed, "whole grid": whole, "times": whole / ours.seconds}
+    whole = 5 * timed * FOLDS / (FOLDS + 1)  # less each part's own refit
+    yield {"run": "stock, I = 30 only", "seconds": timed, "whole grid": whole, "times": whole / ours.seconds}
 
-    for name, perform, rounds in (("the kernel", compiled.perform, 50), ("Weka", weka.perform, 5)):
+    for name, perform, rounds in (("the kernel", compiled.perform, 50), ("Weka", weka.perform, 2)):
         _, small, large = (task_seconds(perform, size, rounds) for size in (rows, rows, 10 * rows))  # one to warm up
         yield {
             "task": f"{name}, {rounds} rounds",

@@ -21,7 +21,7 @@ from wekatune.search.method import Method
 from wekatune.search.refitting import fit
 from wekatune.search.tuning import out_of_fold, tune_and_fit
 
-_SHARE_OF_TIME, _LEAST_SECONDS = 0.1, 1.5
+_SHARE_OF_TIME, _LEAST_SECONDS = 0.05, 1.5  # of CPU time, which a search spreads over cores
 
 
 @dataclass(frozen=True)

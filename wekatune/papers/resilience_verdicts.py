@@ -13,11 +13,11 @@ _STAND_IN = {row.learner: row.stand_in for row in PUBLISHED}
 
 
 def resilience_replication(profiles: Sequence[Profile]) -> list[Block]:
-    from scipy.stats import spearmanr
-
     found = next((c for c in comparisons(profiles, "irrelevant") if set(_STAND_IN.values()) <= c.curves.keys()), None)
     if found is None:
         return []
+    from scipy.stats import spearmanr
+
     curves = {learner: found.curves[stand_in] for learner, stand_in in _STAND_IN.items()}
     ours = Comparison(found.corruption, found.levels, found.datasets, curves)
     errors, times = ours.slopes("errors"), ours.slopes("seconds")

@@ -27,6 +27,14 @@ INSTALL_JAVA = (
 MEMORY_VARIABLE = "WEKATUNE_MEMORY"
 WEKA_FLAGS = ("--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true")
 _SMALLEST_HEAP_MB = 32
+# Our threads keep every core busy, so Java's compiler takes its time from them. Less inlining saves much of that.
+_LIGHTER_COMPILING = (
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:MaxRecursiveInlineLevel=0",
+    "-XX:FreqInlineSize=120",
+    "-XX:InlineSmallCode=1000",
+    "-XX:LoopOptsCount=5",
+)
 
 _starting = threading.Lock()
 _ready = False
@@ -85,7 +93,7 @@ def _library() -> str:
 def _flags() -> list[str]:
     size = os.environ.get(MEMORY_VARIABLE)
     # Left alone, the young generation swells to a third of the heap for no gain in speed.
-    young = 16 if _streaming else 128 * (os.cpu_count() or 1)
+    young = 16 if _streaming else 96 * (os.cpu_count() or 1)
     return [
         f"-Xmx{_megabytes(size)}m" if size else "-XX:MaxRAMPercentage=60",
         f"-XX:MaxNewSize={min(young, _megabytes(size) // 3) if size else young}m",
@@ -93,6 +101,7 @@ def _flags() -> list[str]:
         "-XX:+UseParallelGC",
         "-Xlog:disable",
         "-Xrs",  # signals belong to Python
+        *_LIGHTER_COMPILING,
         *WEKA_FLAGS,
         "-Djava.awt.headless=true",
         "-Duser.timezone=UTC",
