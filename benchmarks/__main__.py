@@ -1,6 +1,7 @@
 """Run benchmarks on two cores, and print each row of figures as it comes. Let nothing else run meanwhile."""
 
 import argparse
+import logging
 import os
 import signal
 import subprocess
@@ -20,12 +21,14 @@ MINUTES = {
     "race": 15,
     "decisions": 20,
     "auto": 120,
+    "large": 40,
     "advice": 30,
 }
 """Each one's time limit."""
 
 
 def print_rows(name: str) -> None:
+    logging.getLogger("wekatune").setLevel(logging.ERROR)
     rows = import_module(f"benchmarks.{name}").run()
     for row in rows.reset_index().to_dict("records") if isinstance(rows, pd.DataFrame) else rows:
         cells = (f"{key}: {value:.4g}" if isinstance(value, float) else f"{key}: {value}" for key, value in row.items())

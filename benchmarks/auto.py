@@ -1,40 +1,56 @@
-"""`auto` beside `l5`: mean ratio and time."""
+"""`auto` beside `auto-1`, CatBoost and AutoGluon, on the data that it was designed on."""
 
-import pandas as pd
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from statistics import fmean
 
-from benchmarks.measure import SUITE, full_search, tune
-from wekatune.core.options import Options
-from wekatune.data.batch import for_each
-from wekatune.data.splits import find_sources
-from wekatune.execution.resources import Resources
-from wekatune.execution.runner import complete
-from wekatune.experiment.fitting import Fitter
-from wekatune.experiment.planning import plan_tuning
-from wekatune.experiment.run import METHOD
-from wekatune.experiment.tuning import tune_dataset
-from wekatune.report.sections.ratios import Summary
+import numpy as np
+
+from benchmarks.contest import enter
+from benchmarks.measure import MORE_DATA, SUITE, compile_kernel
+from benchmarks.rivals import RIVALS
+from wekatune.api import Comparison
+from wekatune.core.dataset import Rows
+from wekatune.data.splits import Split, find_sources, load
+from wekatune.execution.provenance import provenance
+from wekatune.experiment.run import VERSION, Entry, Plan, Run
+from wekatune.experiment.scoring import Cut, result_of, scored_entry
+from wekatune.resampling import HeldOutThird
+from wekatune.search.choice import Rules
+from wekatune.search.method import Method, load_method
+
+CONTENDERS = ("auto", "auto-1", "CatBoost", "AutoGluon")
+SEEDS = (1, 2, 3)
+MOST_ROWS = 1500
 
 
-def on_evaluation_suite(method: str) -> dict[str, float]:
-    """The CPU time that the tasks took. The study's store saves running them again."""
-    plan, sources = plan_tuning(Options(method=method)), find_sources([SUITE.with_name("eval")])
-    with Resources(out=SUITE.parents[1] / "reports/study").runner() as runner:
-        scored, _ = complete(
-            for_each(sources, lambda split: tune_dataset(Fitter(runner, plan.rules, split.name), split, plan))
-        )
-    mean = Summary.of([each.result for each in scored], METHOD).mean
-    return {f"{method}, mean ratio": mean, f"{method}, s": sum(each.final.training_seconds for each in scored)}
+def cut(split: Split, seeds: Sequence[int]) -> Cut:
+    """For each seed, a sample of the rows with a third of it held out."""
+    rows = Rows.of(split.joined()).labelled()
+    samples = {seed: rows.take(np.random.default_rng(seed).permutation(len(rows))[:MOST_ROWS]) for seed in seeds}
+    return Cut(split, "cross-validation", [HeldOutThird(seed).cut(sample) for seed, sample in samples.items()])
 
 
-def run() -> pd.DataFrame:
-    rows = {}
-    for seed in (1, 2, 3):
-        runs = {"auto": tune(SUITE, "--seed", seed, "--method", "auto"), "l5": full_search(seed)[0]}
-        rows[f"development, seed {seed}"] = {
-            f"{method}, {name}": figure
-            for method, run in runs.items()
-            for name, figure in (("mean ratio", run.table.tuned_ratio.mean()), ("s", run.seconds))
+def run(only: Sequence[str] = (), seeds: Sequence[int] = SEEDS) -> Iterator[dict[str, object]]:
+    compile_kernel()
+    cuts = [cut(load(source), seeds) for source in find_sources([SUITE, MORE_DATA], only)]
+    plan = Plan([Method(1, name) if name in RIVALS else load_method(name) for name in CONTENDERS], Rules())
+    entries: dict[str, list[Entry]] = {}
+    for name in ("nb", *CONTENDERS):
+        showing = enter(name, [fold for each in cuts for fold in each.folds])
+        fits = iter(showing.fits)
+        entries[name] = [scored_entry(each, list(islice(fits, len(seeds))), plan) for each in cuts]
+        yield {
+            "contender": name,
+            "mean ratio": fmean(own.wrong / nb.wrong for own, nb in zip(entries[name], entries["nb"], strict=True)),
+            **{metric: _mean(entries[name], metric) for metric in ("brier", "auc")},
+            "seconds": showing.seconds,
+            "CPU seconds": showing.cpu_seconds,
         }
-    rows["development, mean"] = pd.DataFrame(rows).mean(axis=1).to_dict()
-    rows["evaluation (CPU seconds)"] = on_evaluation_suite("auto") | on_evaluation_suite("l5")
-    return pd.DataFrame(rows).T.round(3)
+    results = [result_of(each, [entries[name][at] for name in (*CONTENDERS, "nb")]) for at, each in enumerate(cuts)]
+    print(Comparison(Run(VERSION, "compare", "auto", "Auto", time.time(), plan, provenance(), results, [])))
+
+
+def _mean(entries: list[Entry], metric: str) -> float:
+    return fmean(score for entry in entries for score in entry.by_fold[metric] if score is not None)

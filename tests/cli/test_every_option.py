@@ -75,7 +75,8 @@ FORMATS = {
 def searches(command):
     return [
         (f"{command} a.csv --method l5-printed --folds 2", "L5 printed gets"),
-        (f"{command} a.csv --method auto --folds 2 --metric auc", "a vote of"),
+        (f"{command} a.csv --method auto --folds 2 --metric auc", r"member +AUC +seconds +weight"),
+        (f"{command} a.csv --method auto-1 --folds 2", r"a vote of Naive Bayes \(x"),
         (f"{command} a.csv {GRID} --seed 5", "2 folds with seed 5"),
         (f"{command} a.csv {TREE} --test b.csv", "of the 30 test rows"),
         (f"{command} a.csv {TREE} --outer-folds 3", r"nested cross-validation \(3 folds"),

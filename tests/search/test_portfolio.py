@@ -24,23 +24,23 @@ def test_votes_stay_equal_within_noise_and_part_beyond_it():
 
 def test_unfit_and_slow_members_are_left_out_with_the_reason():
     members = (Member("tree", "J48"), Member("two classes", "SGD"), Member("slow", "IBk", max_rows=50))
-    choice, _ = tuned(replace(compose("auto"), members=members), invented())
+    choice, _ = tuned(replace(compose("auto-1"), members=members), invented())
     assert choice.votes == {"tree": 1}
     assert "multi-valued nominal class" in choice.trials[1].refusal
     assert choice.trials[2].refusal == "too slow with over 50 rows"
 
 
 def test_the_combined_error_is_that_of_wekas_vote():
-    choice, _ = tuned(compose("auto"), invented(), rules=Rules(folds=3))
+    choice, _ = tuned(compose("auto-1"), invented(), rules=Rules(folds=3))
     assert len(choice.votes) > 3
     stock, _ = tuned(compose(learner=str(choice.learner)), invented(), rules=Rules(folds=3))
     assert choice.best.error == pytest.approx(stock.best.error)
 
 
 def test_the_metric_and_the_time_limit_are_honoured():
-    by_error, by_loss = (tuned(compose("auto", metric=metric), invented())[0] for metric in ("error", "log-loss"))
+    by_error, by_loss = (tuned(compose("auto-1", metric=metric), invented())[0] for metric in ("error", "log-loss"))
     assert by_loss.votes.get("linear SVM", 0) < by_loss.votes["Naive Bayes"]
     assert by_error.votes != by_loss.votes
-    hurried, _ = tuned(compose("auto"), invented(), time_limit=1e-6, jobs=1)
+    hurried, _ = tuned(compose("auto-1"), invented(), time_limit=1e-6, jobs=1)
     assert hurried.partial
     assert hurried.votes == {"Naive Bayes": 1}

@@ -105,13 +105,15 @@ def _blocks(run: "Run", out: Path) -> list["Block"]:
     from wekatune.experiment.planning import recorded_run
     from wekatune.papers.framing import as_contest
     from wekatune.report.sections import ratios, searches, verdict
+    from wekatune.report.sections.leaderboard import leaderboard
 
     contest = as_contest(run)
     blocks: list[Block] = [ratios.ratio_table(contest)]
     if not contest.several:
+        told = [*verdict.for_the_terminal(run, run.results[0]), *filter(None, [leaderboard(run, run.results[0])])]
         if not (contest.suite and run.command == "evaluate"):
-            return verdict.for_the_terminal(run, run.results[0])
-        blocks += verdict.for_the_terminal(run, run.results[0])
+            return told
+        blocks += told
     elif votes := searches.votes_table(contest):
         blocks.append(votes)
     if run.command == "evaluate":

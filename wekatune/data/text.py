@@ -17,6 +17,7 @@ from wekatune.core.notices import log
 MAX_BYTES = 4 * 2**30
 MAX_LINE_BYTES = 16 * 2**20
 _BLOCK = 2**20
+_SMALL_BLOCK = 2**16  # its memory is reused, where a large one comes fresh from the system each time
 _UTF = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _CODE_PAGES = ["cp1252", "cp1251", "gb18030", "cp932"]  # offered more, the library misreads Western files
 
@@ -65,13 +66,14 @@ def _sample(path: Path) -> bytes:
     """The first block that is more than ASCII, from one pass that holds nothing else."""
     sample, size, unbroken = b"", 0, 0
     with open_bytes(path) as file:
-        while block := file.read(_BLOCK):
+        while block := file.read(_SMALL_BLOCK):
             check_size(path, size := size + len(block), "its unpacked size")
             unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
             if unbroken > MAX_LINE_BYTES:
                 raise InputError(f"{path}: a line is over {MAX_LINE_BYTES >> 20} MB long. Is this a table?")
             if not sample and (b"\0" in block or not block.isascii()):  # read on, so as to end on a whole letter
-                sample = block if b"\0" in block else block + file.readline(MAX_LINE_BYTES)
+                sample = block + file.read(_BLOCK)
+                sample += b"" if b"\0" in sample else file.readline(MAX_LINE_BYTES)
     return sample
 
 

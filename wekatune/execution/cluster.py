@@ -77,7 +77,11 @@ class Cluster:
 
     @property
     def capacity(self) -> int:
-        return _TASKS_A_THREAD * max(self._threads, 1)
+        return _TASKS_A_THREAD * self.cores
+
+    @property
+    def cores(self) -> int:
+        return int(max(self._threads, 1))
 
     async def run(self, task: Task) -> list[Outcome]:
         if self._lost or self._client.status != "running":

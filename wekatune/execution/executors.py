@@ -23,6 +23,10 @@ class Executor(Protocol):
     def capacity(self) -> int:
         """How many tasks to hand over at a time."""
 
+    @property
+    def cores(self) -> int:
+        """How many it works on at a time."""
+
     async def run(self, task: Task) -> list[Outcome]: ...
 
     def close(self) -> None: ...
@@ -63,7 +67,7 @@ class Threads:
     """
 
     def __init__(self, jobs: int) -> None:
-        self.capacity = jobs
+        self.capacity = self.cores = jobs
         self._inbox: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._idle = threading.Semaphore(0)
         self._started = 0
@@ -103,7 +107,7 @@ class Processes:
     """One JVM a process. A task that outlasts `cap` seconds ends with its process, as a TimeoutError."""
 
     def __init__(self, jobs: int, cap: float | None) -> None:
-        self.capacity = jobs
+        self.capacity = self.cores = jobs
         self._cap = cap
         self._pool = ProcessPool(jobs, initializer=_prepare_worker, context=multiprocessing.get_context("spawn"))
 

@@ -6,8 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from wekatune.backends.weka import packages
-from wekatune.backends.weka.fitting import BOOSTERS, FILTERED, VOTE
+from wekatune.backends.weka.fitting import BOOSTERS, FILTERED
 from wekatune.backends.weka.stateless import is_stateless
+from wekatune.backends.weka.voting import VOTE
 from wekatune.core.dataset import Dataset
 from wekatune.core.learner import Learner, all_words
 from wekatune.core.task import Task

@@ -76,7 +76,6 @@ class Runner:
         listener: Callable[[Progress], None] = lambda progress: None,
     ) -> None:
         self.progress = Progress()
-        self.used_kernel = False
         self._executor, self._store, self._listener = executor, store, listener
         self._fresh, self._task_cap = fresh, task_cap
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
@@ -84,6 +83,8 @@ class Runner:
         self._weka = jvm.weka_version()
         self._kernels = [_WEKA]
         """Whose outcomes will do, by preference."""
+        self._answered_by: set[str] = set()
+        self._claims: list[None] = []
         self._distrusted: set[bytes] = set()
         self._computed: set[bytes] = set()
         self._cpu, self._backlog = _Tally(), _Tally()
@@ -94,6 +95,27 @@ class Runner:
     def cpu_seconds(self) -> float:
         """The CPU time of the tasks asked for, whenever they were run."""
         return self._cpu.seconds
+
+    @property
+    def used_kernel(self) -> bool:
+        """Since `with_kernel`."""
+        return bool(self._answered_by - {_WEKA})
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    async def claim_cores(self) -> float:
+        """For a search that suits its work to the time limit: its share, beside the others that start with it."""
+        self._claims.append(None)
+        await asyncio.sleep(0)
+        return self._executor.cores / len(self._claims)
+
+    def ending_within(self, seconds: float) -> "Runner":
+        """A runner whose time limit may come sooner."""
+        twin = copy.copy(self)
+        twin._deadline = min(self._deadline, time.monotonic() + seconds)
+        return twin
 
     def metered(self, series: str = "") -> "Runner":
         """A runner on the same queue and store, which counts the `cpu_seconds` of one series of tasks."""
@@ -110,7 +132,7 @@ class Runner:
     def with_kernel(self, *, alone: bool = False) -> "Runner":
         """A runner that lets the compiled kernel answer. `alone`, it does not take Weka's outcomes from the store."""
         twin = copy.copy(self)
-        twin.used_kernel, twin._kernels = False, [cache.version()] if alone else [_WEKA, cache.version()]
+        twin._answered_by, twin._kernels = set(), [cache.version()] if alone else [_WEKA, cache.version()]
         return twin
 
     def trusts_kernel(self, dataset: Dataset) -> bool:
@@ -149,7 +171,7 @@ class Runner:
             self.progress.compiled += any(outcome and outcome.kernel for outcome in found)
         if outcomes := [outcome for outcome in found if outcome]:
             self._cpu.seconds += outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
-            self.used_kernel |= any(outcome.kernel for outcome in outcomes)
+            self._answered_by.update(outcome.kernel for outcome in outcomes)
         return found
 
     def _recall(self, keys: list[bytes], kernels: list[str]) -> list[Outcome | None]:
@@ -175,12 +197,8 @@ class Runner:
             self._in_flight[identity].add_done_callback(lambda _: self._in_flight.pop(identity))
         return self._in_flight[identity]
 
-    @property
-    def _seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
-
     async def _compute(self, task: Task, keys: tuple[bytes, ...], turn: int, limited: bool) -> list[Outcome]:
-        patience = self._seconds_left + (_LAST_ROUND_SECONDS if task.stages[1:] else 0)
+        patience = self.seconds_left + (_LAST_ROUND_SECONDS if task.stages[1:] else 0)
         self.progress.planned_effort += task.effort
         try:
             async with asyncio.timeout(patience if limited else None) as limit:
@@ -206,13 +224,13 @@ class Runner:
     async def _execute(self, task: Task, turn: int, limited: bool) -> list[Outcome]:
         while True:
             async with self._slots.taken(priority=(turn, -task.effort)) as width:
-                if limited and self._seconds_left <= 0:
+                if limited and self.seconds_left <= 0:
                     return []
                 # Alone, the kernel is being checked, which is worth loading it for.
                 least = 0 if _WEKA in self._kernels else cache.WORTH_LOADING
                 backlog = task.backlog and max(self._backlog.seconds, least)
                 try:
-                    return await self._executor.run(replace(task, seconds=self._seconds_left, backlog=backlog))
+                    return await self._executor.run(replace(task, seconds=self.seconds_left, backlog=backlog))
                 except OutOfHeapError:
                     if width == 1:
                         raise

@@ -17,7 +17,7 @@ from wekatune.model.decision import decide
 from wekatune.model.fitting import explaining_seconds
 from wekatune.model.importance import Explanation, explain, warn_of_giveaways
 from wekatune.model.prediction import POOR_PROBABILITIES
-from wekatune.search.refitting import fit
+from wekatune.search.refitting import fit_choice
 from wekatune.search.tuning import out_of_fold
 
 _RARE = 0.15
@@ -102,8 +102,6 @@ async def _explanation(runner: Runner, tuned: Tuned, metric: Metric) -> Explanat
     if train.dataset.sparse or not len(test.labelled()):
         return None
     nothing = Rows(train.dataset, np.arange(0))
-    fitted = (
-        scored.outcome.model or (await fit(runner, scored.choice.learner, train.labelled(), nothing, "model")).model
-    )
+    fitted = scored.outcome.model or (await fit_choice(runner, scored.choice, train.labelled(), nothing, "model")).model
     model = saved.Model(saved.model_file(fitted or b"", replace(tuned.note, decision=scored.decision)), trusted=True)
     return explain(model, test.copy_out(), metric, seconds=explaining_seconds(scored.training_seconds))

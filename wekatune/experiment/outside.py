@@ -48,7 +48,7 @@ class Classifier:
 
         present, classes = np.unique(train.classes.astype(int), return_inverse=True)
         weights = {"sample_weight": train.weights} if train.dataset.weighted else {}
-        X, unseen = _frame(train.copy_out()), _frame(test.copy_out())
+        X, unseen = frame_of(train.copy_out()), frame_of(test.copy_out())
         probabilities = np.zeros((len(test), len(train.dataset.labels)))
         with _one_at_a_time:
             try:
@@ -71,7 +71,7 @@ class Classifier:
             return Outcome(probabilities, fit_seconds, time.perf_counter() - started - fit_seconds)
 
 
-def _frame(dataset: Dataset) -> Any:
+def frame_of(dataset: Dataset) -> Any:
     if dataset.sparse:
         return dataset.values[:, dataset.features]
     columns, texts = {}, dict(zip(dataset.text_columns, () if dataset.texts is None else dataset.texts.T, strict=True))

@@ -139,7 +139,7 @@ def _warn_of_skipped_work(run: Run) -> None:
     skipped: dict[str, dict[str, None]] = defaultdict(dict)
     for result in run.results:
         for trial in result.search.trials if result.search else ():
-            if trial.refusal:
+            if trial.refusal and not run.plan.method.blend:  # which is meant to leave members out
                 setting = " ".join(f"{path}={value}" for path, value in trial.setting.items())
                 skipped[trial.refusal][trial.setting["member"] if run.plan.method.members else setting] = None
         for contender, entry in zip(run.plan.contenders, result.entries, strict=False):

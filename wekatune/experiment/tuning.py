@@ -23,7 +23,7 @@ from wekatune.model.decision import decide
 from wekatune.resampling import HeldOutThird
 from wekatune.search.choice import State, Trial
 from wekatune.search.method import Method
-from wekatune.search.refitting import fit
+from wekatune.search.refitting import fit_choice
 from wekatune.search.tuning import out_of_fold
 
 
@@ -82,7 +82,8 @@ async def tune_dataset(fitter: Fitter, split: Split, plan: Plan) -> Tuned:
         if at != METHOD:
             suited = _suiting(method, split)
             return await asyncio.gather(*(fitter.fit(method, suited(fold)) for fold in cut.folds))
-        keep: Keep = "model" if cut.estimate == "test part" else "predictions"
+        # The model that was scored is explained later, and a blend is too slow to be fitted again for that.
+        keep: Keep = "model" if cut.estimate == "test part" or (method.blend and not plan.resampling) else "predictions"
         return await asyncio.gather(*(_fit_and_decide(fitter, plan, fold, keep) for fold in cut.folds))
 
     scoring = asyncio.gather(*(on_each_fold(at, method) for at, method in enumerate(plan.entrants)))
@@ -93,7 +94,7 @@ async def tune_dataset(fitter: Fitter, split: Split, plan: Plan) -> Tuned:
         fits = await scoring
         [final] = fits[METHOD]
         if cut.estimate == "held-out third" and final.choice:
-            outcome = await fit(fitter.runner, final.choice.learner, everything[0].labelled(), everything[1], "model")
+            outcome = await fit_choice(fitter.runner, final.choice, everything[0].labelled(), everything[1], "model")
             final = Fit(outcome, final.choice, outcome.fit_seconds, final.decision)
 
     entries = [scored_entry(cut, each, plan) for each in fits]

@@ -18,7 +18,7 @@ from wekatune.model.importance import explain
 from wekatune.model.saved import VERSION, Model, Note, model_file
 from wekatune.search.choice import Choice, Rules
 from wekatune.search.method import Method
-from wekatune.search.refitting import fit
+from wekatune.search.refitting import fit_choice
 from wekatune.search.tuning import out_of_fold, tune_and_fit
 
 _SHARE_OF_TIME, _LEAST_SECONDS = 0.05, 1.5  # of CPU time, which a search spreads over cores
@@ -60,7 +60,7 @@ async def fit_model(
         train, test = rules.resampling(most_folds=3).cut(rows)[-1]
         with suppress(RefusedError):  # on fewer rows, which is no reason to lose the model
             apart = Model(
-                model_file((await fit(runner, choice.learner, train, nothing, "model")).model or b"", note),
+                model_file((await fit_choice(runner, choice, train, nothing, "model")).model or b"", note),
                 trusted=True,
             )
             if found := explain(apart, test.copy_out(), metric, seconds=explaining_seconds(runner.cpu_seconds)):

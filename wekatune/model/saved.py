@@ -100,8 +100,9 @@ class Model:
         else:
             self.note = Note(VERSION, self._plain_schema(source))
         self.schema = self.note.schema
-        # The rule's wrapper answers only 0 or 1, so the probabilities come from inside it.
+        # The rule's wrapper answers only 0 or 1, and the calibration's would ask a Vote's member once for each vote.
         self._rater = self._loaded.classifier.getClassifier() if self.note.decision.rule else self._loaded.classifier
+        self._rater = self._rater.getClassifier(0) if self.note.decision.calibration else self._rater
         self._in_use = threading.Lock()  # filters and networks keep the current row in their fields
 
     @property
@@ -135,7 +136,8 @@ class Model:
 
     def probabilities(self, dataset: Dataset) -> Floats:
         with self._in_use, translated():
-            return fitting.probabilities(self._rater, to_instances(dataset, hide_class=True))
+            found = fitting.probabilities(self._rater, to_instances(dataset, hide_class=True))
+        return self.note.decision.probabilities(found)
 
     def labels(self, probabilities: Floats) -> Ints:
         return self.note.decision.labels(probabilities)

@@ -16,6 +16,7 @@ from wekatune.papers.resilience_verdicts import resilience_replication
 from wekatune.report.render.blocks import Block, Code, Section
 from wekatune.report.sections import analysis, comparison, ratios, rivals, searches, single, sweeps, verdict
 from wekatune.report.sections.contest import Contest
+from wekatune.report.sections.leaderboard import leaderboard
 from wekatune.report.sections.resilience import card, resilience
 from wekatune.resilience.corruptions import CORRUPTIONS
 from wekatune.resilience.profile import Profile, load_profiles
@@ -50,7 +51,8 @@ def outline(out: Path) -> Outline:
         "Methods compared": [block for contest in leading for block in rivals.side_by_side(contest, tuned)],
         "What the searches saw": [
             *(searches.grid_figure(contest, folded=contest is not leading[0]) for contest in leading),
-            *map(searches.votes_table, contests),
+            *(searches.votes_table(each) for each in contests if each.several or not each.run.plan.method.blend),
+            *(leaderboard(each.run, each.run.results[0]) for each in contests if not each.several),
         ],
         **comparing,
         "Which options matter": [b for each in swept for b in sweeps.sweep_blocks(each, part_of_suite(each.known_as))],

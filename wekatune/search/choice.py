@@ -60,6 +60,12 @@ class Trial(msgspec.Struct, frozen=True, omit_defaults=True):
     dropped_after: int | None = None
     """The folds it had run when it fell out of a race."""
     refusal: str | None = None
+    seconds: float | None = None
+    """The CPU time that a member of a blend took."""
+    sample: int | None = None
+    """The rows that it was fitted on, if not on all."""
+    hurried: bool = False
+    """The time limit made that sample smaller."""
 
     @classmethod
     def scored(cls, setting: dict[str, str], predictions: Predictions, metric: Metric) -> Self:
@@ -84,6 +90,8 @@ class Choice:
     """By member, where the learner combines several."""
     out_of_fold: Predictions | None = field(default=None, compare=False)
     """The chosen learner's, where the search still had them."""
+    voters: tuple[Learner, ...] = ()
+    """One for each vote, where they can be fitted apart."""
     compiled: bool = field(default=False, compare=False)
     """Whether the kernel took part in the search, and agreed with Weka at the refit."""
 
@@ -94,4 +102,4 @@ class Choice:
 
     @property
     def partial(self) -> bool:
-        return any(trial.state is State.OUT_OF_TIME for trial in self.trials)
+        return any(trial.state is State.OUT_OF_TIME or trial.hurried for trial in self.trials)

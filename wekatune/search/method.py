@@ -24,7 +24,7 @@ Scalar = str | int | float | bool
 _BUILT_IN = files("wekatune.search") / "methods"
 
 
-class Member(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Member(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A learner in a portfolio."""
 
     name: str
@@ -35,6 +35,17 @@ class Member(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Attributes, with a nominal one counted once a label."""
     max_cells: int | None = None
     """Rows times attributes times classes."""
+    min_rows: int | None = None
+    """With fewer, it does not repay its time."""
+    # How a blend suits it to the data.
+    sample: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    """The most rows that it is fitted on."""
+    labels: Annotated[int, msgspec.Meta(ge=2)] | None = None
+    """The most labels of one attribute that it sees. The rarer ones are merged."""
+    gamma: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    """For an RBF kernel: its G, times the data's spread."""
+    growth: Annotated[float, msgspec.Meta(ge=1)] = 1.2
+    """Its time grows with the rows to this power."""
 
 
 class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -45,6 +56,8 @@ class Method(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     learner: str = ""
     grid: dict[str, Scalar | list[Scalar]] = msgspec.field(default_factory=dict)
     members: tuple[Member, ...] = ()
+    blend: bool = False
+    """Whether the members' weights are fitted together, as `auto` does it, or set by each one's own score."""
     metric: str = "error"
     budget: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
@@ -110,6 +123,8 @@ def _decode(text: str, path: Path) -> Method:
         raise InputError(f"{path}: {error}. A method file is TOML with `learner` and a [grid].") from error
     if bool(method.learner) == bool(method.members) or (method.members and method.grid):
         raise InputError(f"{path}: give either `learner` with an optional [grid], or [[members]].")
+    if not method.blend and any(each.sample or each.labels or each.gamma for each in method.members):
+        raise InputError(f"{path}: `sample`, `labels` and `gamma` need `blend = true`. Add that, or remove them.")
     if len({member.name for member in method.members}) < len(method.members):
         raise InputError(f"{path}: two members have the same name. Give each its own.")
     return method

@@ -1,4 +1,4 @@
-"""Combines a portfolio of learners in one vote, weighted by their out-of-fold predictions.
+"""The search behind `auto-1`: a portfolio of learners in one vote, each weighted by its own score.
 
 Cross-validation on small data is too noisy to pick one winner or to fit free weights. So all members start
 equal, and each loses votes only as far as it trails the best by more than noise.
@@ -11,13 +11,15 @@ from dataclasses import replace
 import numpy as np
 
 from wekatune.backends.weka import learners
-from wekatune.backends.weka.fitting import VOTE
+from wekatune.backends.weka.voting import VOTE
 from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner
 from wekatune.core.metrics import Metric, Predictions, find_metric
 from wekatune.execution.runner import Runner
+from wekatune.search.blending.contest import MOST_FOLDS
+from wekatune.search.blending.entrants import unsuited
 from wekatune.search.choice import Choice, Rules, Trial
 from wekatune.search.method import Member, Method
 from wekatune.search.validation import cross_validate
@@ -26,8 +28,6 @@ _FULL_VOTES = 4
 _PATIENCE = 4.0
 """The standard errors by which a member trails the best when its votes have shrunk by a factor of e."""
 _RESAMPLES = 100
-MOST_FOLDS = 5
-"""The weights are coarse, so more folds would only cost time."""
 
 
 async def combine(runner: Runner, method: Method, rows: Rows, rules: Rules) -> Choice:
@@ -82,12 +82,5 @@ def _variance(predictions: Predictions, metric: Metric) -> float:
 
 
 def _unfit(member: Member, dataset: Dataset) -> str | None:
-    sizes = {
-        "rows": (len(dataset), member.max_rows),
-        "inputs": (dataset.inputs, member.max_inputs),
-        "cells": (len(dataset) * len(dataset.features) * len(dataset.labels), member.max_cells),
-    }
-    for unit, (size, limit) in sizes.items():
-        if limit is not None and size > limit:
-            return f"too slow with over {limit:,} {unit}"
-    return learners.refusal(suited_to(dataset, learners.parse(member.learner)), dataset)
+    learner = suited_to(dataset, learners.parse(member.learner))
+    return unsuited(member, dataset, dataset.inputs) or learners.refusal(learner, dataset)

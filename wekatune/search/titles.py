@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from wekatune.core.learner import without_packages
 from wekatune.search.choice import Rules
 from wekatune.search.grid import spelled_out
-from wekatune.search.method import Method
+from wekatune.search.method import Method, built_in_names, load_method
 
 Facts = Mapping[str, str]
 """All that sets a run's results, each as a phrase for a title. An empty phrase stands for an option left off."""
@@ -15,7 +15,7 @@ Facts = Mapping[str, str]
 def facts(method: Method, rules: Rules) -> dict[str, str]:
     """The engine is not among them, since it changes no result."""
     return {
-        "learner": without_packages(method.learner or ", ".join(member.learner for member in method.members)),
+        "learner": without_packages(method.learner) or _members(method),
         **{f"grid {path}": f"{path}={','.join(spelled_out(path, axis))}" for path, axis in method.grid.items()},
         "metric": method.metric,
         "budget": f"budget {method.budget}" if method.budget else "",
@@ -24,6 +24,14 @@ def facts(method: Method, rules: Rules) -> dict[str, str]:
         "race": "raced" if rules.race else "",
         "costs": "costs " + "; ".join(" ".join(f"{c:g}" for c in row) for row in rules.costs) if rules.costs else "",
     }
+
+
+def _members(method: Method) -> str:
+    """A run of version 0.1 is recorded as auto, and has the members of auto-1."""
+    same = (name for name in built_in_names() if method.members and load_method(name).members == method.members)
+    if name := next(same, None):
+        return f"members of {name}"
+    return without_packages(", ".join(member.learner for member in method.members))
 
 
 def data_facts(names: Iterable[str], checksums: Iterable[str]) -> dict[str, str]:

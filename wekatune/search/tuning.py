@@ -12,11 +12,12 @@ from wekatune.core.metrics import Predictions
 from wekatune.core.task import Keep, Outcome
 from wekatune.execution.runner import Runner
 from wekatune.search import grid, stock
+from wekatune.search.blending.contest import blend
 from wekatune.search.choice import Choice, Rules, State, Trial
 from wekatune.search.costs import check_costs
 from wekatune.search.method import Method
 from wekatune.search.portfolio import combine
-from wekatune.search.refitting import fit, fit_and_check
+from wekatune.search.refitting import fit, fit_and_check, fit_choice
 from wekatune.search.staged import search_grid
 from wekatune.search.validation import cross_validate
 
@@ -30,14 +31,15 @@ async def tune_and_fit(
         stock.check_rows(method, train, rules)
         outcome = await fit(runner, stock.selector(method, rules), train, test, keep)
         return stock.read_choice(method, outcome), outcome
-    if rules.engine == "compiled" and not method.members and runner.trusts_kernel(train.dataset):
-        choice = await search_grid(quick := runner.with_kernel(), method, train, rules)
+    search = search_grid if not method.members else blend if method.blend else combine
+    if rules.engine == "compiled" and search is not combine and runner.trusts_kernel(train.dataset):
+        choice = await search(quick := runner.with_kernel(), method, train, rules)
         if not quick.used_kernel:
-            return choice, await fit(runner, choice.learner, train.labelled(), test, keep)
-        if checked := await fit_and_check(runner, choice.learner, train.labelled(), test, keep):
+            return choice, await fit_choice(runner, choice, train.labelled(), test, keep)
+        if checked := await fit_and_check(runner, choice, train.labelled(), test, keep):
             return replace(choice, compiled=True), checked
-    choice = await (combine if method.members else search_grid)(runner, method, train, rules)
-    return choice, await fit(runner, choice.learner, train.labelled(), test, keep)
+    choice = await search(runner, method, train, rules)
+    return choice, await fit_choice(runner, choice, train.labelled(), test, keep)
 
 
 async def apply_method(

@@ -5,9 +5,9 @@ from wekatune.core.metrics import find_metric
 from wekatune.core.notices import no_effect
 from wekatune.core.options import Options
 from wekatune.search import grid
+from wekatune.search.blending.contest import MOST_FOLDS
 from wekatune.search.choice import Rules
 from wekatune.search.method import Method
-from wekatune.search.portfolio import MOST_FOLDS
 
 
 def warn_of_unused(method: Method, rules: Rules, options: Options) -> None:

@@ -10,11 +10,11 @@ from wekatune.backends.weka.handles import as_function, method
 from wekatune.backends.weka.instances import weights
 from wekatune.backends.weka.jvm import Java, java
 from wekatune.backends.weka.learners import create, parse
-from wekatune.backends.weka.stateless import is_stateless
+from wekatune.backends.weka.stateless import is_stateless, stays_as_it_is
+from wekatune.backends.weka.voting import VOTE, averaged, shared_members, vote_of
 from wekatune.core.dataset import Floats
 from wekatune.core.learner import Learner
 
-VOTE = "weka.classifiers.meta.Vote"
 FILTERED = "weka.classifiers.meta.FilteredClassifier"
 PARAMETER_SELECTION = "weka.classifiers.meta.CVParameterSelection"
 BOOSTERS = ("weka.classifiers.meta.AdaBoostM1", "weka.classifiers.meta.LogitBoost")
@@ -47,11 +47,7 @@ def _vote_of_shared_members(learner: Learner, train: Java) -> Java | None:
     if not is_stateless(learner) or (weights(train) != 1).any():  # then Weka may resample for a member
         return None
     fitted = {member: fit(parse(member), java("weka.core.Instances")(train)) for member in set(members)}
-    vote = java(VOTE)()
-    vote.setClassifiers([])
-    for member in members:
-        vote.addPreBuiltClassifier(fitted[member])
-    return vote
+    return vote_of([fitted[member] for member in members])
 
 
 def fit_in_stages(
@@ -85,6 +81,9 @@ def probabilities(classifier: Java, test: Java) -> Floats:
     """One row of class probabilities for each test row, asked for in the way that Weka's Evaluation asks."""
     if test.isEmpty():
         return np.empty((0, test.numClasses()))
+    if (members := shared_members(classifier)) and stays_as_it_is(*set(members)):
+        answers = {member: probabilities(member, test) for member in set(members)}
+        return averaged([answers[member] for member in members])
     if _answers_in_a_batch(classifier):
         return np.array(classifier.distributionsForInstances(test), dtype=np.float64)
     row_by_row = test.stream().flatMapToDouble(as_function(_distribution().bindTo(classifier)))

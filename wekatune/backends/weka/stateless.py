@@ -24,8 +24,9 @@ _BY_PACKAGE = {
     "classifiers.trees": "DecisionStump HoeffdingTree J48 LMT M5P RandomForest RandomTree REPTree",
     "filters": "AllFilter MultiFilter",
     "filters.supervised.attribute": "Discretize NominalToBinary",
-    "filters.unsupervised.attribute": "Center Discretize NominalToBinary Normalize Remove RemoveUseless "
-    "ReplaceMissingValues Standardize StringToWordVector",
+    "filters.unsupervised.attribute": "Center Discretize MergeInfrequentNominalValues NominalToBinary Normalize "
+    "Remove RemoveUseless ReplaceMissingValues Standardize StringToWordVector",
+    "filters.unsupervised.instance": "ReservoirSample",
     "core.stemmers": "NullStemmer",
     "core.stopwords": "Null",
     "core.tokenizers": "WordTokenizer",
@@ -45,6 +46,6 @@ def is_stateless(learner: Learner) -> bool:
         return False
 
 
-def stays_as_it_is(classifier: Java) -> bool:
-    """For a fitted classifier, which may be wrapped in a calibration and a decision rule."""
-    return classes_of(classifier) <= STATELESS | _WRAPPERS
+def stays_as_it_is(*classifiers: Java) -> bool:
+    """For fitted classifiers, which may be wrapped in a calibration and a decision rule."""
+    return all(classes_of(each) <= STATELESS | _WRAPPERS for each in classifiers)

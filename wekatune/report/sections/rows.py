@@ -61,6 +61,7 @@ def trial_rows(run: Run) -> list[Row]:
             "chosen": trial.setting == search.best.setting or trial.setting.get("member") in search.votes,
             "dropped_after": trial.dropped_after,
             "refusal": trial.refusal,
+            **({"seconds": trial.seconds, "sample": trial.sample} if run.plan.method.blend else {}),
         }
         for result in run.results
         if (search := result.search)

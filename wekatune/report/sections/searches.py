@@ -66,7 +66,9 @@ def votes_table(contest: Contest) -> Table | None:
         if result.search
     ]
     notes = ["; ".join(f"{member.name} is {without_packages(member.learner)}" for member in members) + "."]
-    notes.append("A dash marks a member that was unfit for the data, too slow for its size, or out of time.")
+    notes.append(
+        "A dash marks a member that was unfit for the data, clearly behind, too slow for its size, or out of time."
+    )
     title = f"Votes that {run.title} gave each member" + (f" ({contest.suite})" if contest.where else "")
     columns = ["dataset", *(member.name for member in members)]
     return Table(f"votes-{run.name}-{run.command}", title, columns, rows, notes=notes, folded=len(rows) > 12)

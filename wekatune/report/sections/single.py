@@ -69,6 +69,8 @@ def model_sentence(result: Result, search: Search) -> str:
 def described(search: Search) -> str:
     if not search.votes:
         return search.learner
+    if any(trial.seconds is not None for trial in search.trials):  # a leaderboard names them
+        return f"a vote of {counted(len(search.votes), 'learner')}"
     return "a vote of " + ", ".join(f"{member} (x{votes})" for member, votes in search.votes.items())
 
 

@@ -1,0 +1,163 @@
+"""`auto`: its weights, its plan of work, and that its Vote is Weka's."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from msgspec import structs
+
+from tests.support import invented, planted, records, run, tuned, weka_probabilities
+from wekatune.backends.weka import fitting, serialization, voting
+from wekatune.backends.weka.instances import to_instances
+from wekatune.backends.weka.learners import create
+from wekatune.core.dataset import Attribute, Dataset, Rows, as_sparse
+from wekatune.core.metrics import METRICS, Predictions
+from wekatune.execution import executors
+from wekatune.model.saved import Model
+from wekatune.search.blending import entrants
+from wekatune.search.blending.weights import allot_votes, clearly_behind
+from wekatune.search.choice import Rules, State
+from wekatune.search.method import Member, compose
+from wekatune.search.tuning import tune_and_fit
+
+QUICK = Member("Bayes", "NaiveBayes"), Member("tree", "J48"), Member("line", "Logistic"), Member("none", "ZeroR")
+
+
+def blend_of(*members):
+    return structs.replace(compose("auto"), members=members)
+
+
+def guesses(noise, rows, seed):
+    actual = np.arange(rows) % 2
+    said = 1 / (1 + np.exp(-(4 * actual - 2 + np.random.default_rng(seed).normal(0, noise, rows))))
+    return Predictions(np.column_stack([1 - said, said]), actual, np.ones(rows))
+
+
+@pytest.fixture
+def performed(monkeypatch):
+    tasks, perform = [], executors.perform
+    monkeypatch.setattr(executors, "perform", lambda task, *more: tasks.append(task) or perform(task, *more))
+    return tasks
+
+
+def test_votes_are_near_equal_on_few_rows_and_follow_the_evidence_on_many():
+    few, many = (allot_votes([guesses(1, rows, 0), guesses(3, rows, 1)]) for rows in (10, 10_000))
+    assert few[0] < 2 * few[1]
+    assert many[0] > 4 * many[1]
+
+
+def test_a_member_is_valued_for_what_it_adds():
+    twin, other = guesses(2, 10_000, 0), guesses(2, 10_000, 1)
+    first, second, third = allot_votes([twin, twin, other])
+    assert first + second == pytest.approx(third, rel=0.25)
+
+
+def test_only_a_member_that_trails_beyond_chance_is_dropped():
+    contrary = guesses(1, 500, 2)
+    contrary = replace(contrary, probabilities=1 - contrary.probabilities)
+    assert clearly_behind([guesses(1, 500, 0), guesses(1.1, 500, 1), contrary]) == [False, False, True]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_it_equals_a_vote_that_weka_fits_itself(weighted):
+    train, test = invented(90), invented(40, seed=1)
+    train = replace(train, weights=np.arange(90) % 3 + 1.0) if weighted else train
+    choice, outcome = tuned(compose("auto"), train, test, Rules(folds=2))
+    assert len(choice.voters) > len(set(choice.voters)) > 3
+    stock = create(choice.learner)
+    stock.buildClassifier(to_instances(train))
+    wekas = [list(stock.distributionForInstance(row)) for row in to_instances(test, hide_class=True)]
+    np.testing.assert_array_equal(outcome.probabilities, wekas)
+
+
+def test_each_member_is_refitted_once_and_a_dropped_one_not_at_all(performed):
+    choice, _ = tuned(blend_of(*QUICK), invented(300, noise=0.4))
+    assert (choice.trials[-1].state, choice.trials[-1].dropped_after) == (State.DROPPED, 2)
+    assert sum("ZeroR" in task.learner.name for task in performed) == 2
+    refits = [task.learner for task in performed if len(task.train) == 300]
+    assert sorted(refits, key=str) == sorted(set(choice.voters), key=str)
+
+
+@pytest.mark.parametrize(("rows", "rare", "folds"), [(500, 0.5, 5), (2600, 0.5, 2), (6000, 0.5, 1), (6000, 0.01, 5)])
+def test_large_data_gets_fewer_folds_unless_a_class_is_rare(performed, rows, rare, folds):
+    dataset = invented(rows, classes=2)
+    dataset.values[:, 3] = np.arange(rows) < rare * rows
+    tuned(blend_of(QUICK[0]), dataset)
+    assert len(performed) == folds + 1
+
+
+def test_a_slow_member_learns_from_a_sample_and_an_unfit_one_is_left_out():
+    members = Member("tree", "J48", sample=50), Member("two classes", "SGD"), Member("wide", "SMO", max_inputs=2)
+    choice, _ = tuned(blend_of(*members), invented(200))
+    assert "ReservoirSample -Z 50" in str(choice.voters[0])
+    assert "multi-valued nominal class" in choice.trials[1].refusal
+    assert choice.trials[2].refusal == "too slow with over 2 inputs"
+
+
+def test_a_column_of_names_does_not_swell_the_model():
+    plain = invented(600)
+    names = Attribute("name", tuple(f"person {row}" for row in range(600)))
+    named = Dataset((names, *plain.attributes), np.column_stack([np.arange(600), plain.values]), plain.weights, 4)
+    forest = blend_of(*(each for each in compose("auto").members if each.name == "forest"))
+
+    def size(rows):
+        return len(run(lambda runner: tune_and_fit(runner, forest, rows, rows, Rules(folds=2), "model"))[0][1].model)
+
+    assert size(Rows.of(named)) < 1.5 * size(Rows.of(plain))
+
+
+def test_the_kernels_width_follows_the_spread_of_the_data():
+    dataset = invented(classes=2)
+    numbers = dataset.values[:, :2]
+    by_hand = ((numbers - numbers.min(0)) / np.ptp(numbers, 0)).var(0).sum() + np.eye(3)[
+        dataset.values[:, 2].astype(int)
+    ].var(0).sum()
+    assert entrants.spread(dataset) == entrants.spread(replace(dataset, values=as_sparse(dataset.values)))
+    [found] = entrants.entrants((Member("SVM", "SMO -K RBFKernel", gamma=2),), dataset)
+    assert f"-G {2 / by_hand:.3g}" in str(found.learner)
+
+
+def test_a_time_limit_shrinks_a_slow_members_sample_and_never_leaves_no_model():
+    method, dataset = blend_of(QUICK[0], Member("slow", "MultilayerPerceptron -N 500")), invented(50_000)
+    choice, _ = tuned(method, dataset, invented(), time_limit=16)
+    assert choice.partial
+    assert choice.trials[1].hurried
+    assert choice.trials[1].sample < 25_000
+    choice, _ = tuned(method, invented(), time_limit=1e-6, jobs=1)
+    assert (choice.votes, choice.partial) == ({"Bayes": 1}, True)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_metric_scores_the_members(metric):
+    choice, _ = tuned(structs.replace(blend_of(*QUICK), metric=metric), invented(classes=2))
+    assert choice.best.score == METRICS[metric].score(choice.out_of_fold)
+    assert choice.trials[0].score != choice.trials[-1].score
+
+
+def test_the_command_prints_a_leaderboard_and_predict_asks_each_member_once(cli, monkeypatch):
+    done = cli("tune", planted("a.csv", 300), "--method", "auto", "--calibrate")
+    board = done.out.partition("Leaderboard")[2]
+    assert all(member.name in board for member in compose("auto").members)
+    assert sum(map(int, re.findall(r"\d +(\d+)%", board))) == 100
+    assert "Leaderboard" in Path("reports/latest/report.md").read_text()
+
+    model, asked, ask = Path("reports/latest/models/a.model"), [], fitting.probabilities
+    members = voting.shared_members(serialization.load(model.read_bytes()).classifier.getClassifier(0))
+    monkeypatch.setattr(fitting, "probabilities", lambda *given: asked.append(given[0]) or ask(*given))
+    ours = [float(row["probability_yes"]) for row in records(cli("predict", model, "a.csv", "--probabilities").out)]
+    assert len(asked) - 1 == len(set(members)) < len(members)
+    assert Model.read(model).is_reusable
+    wekas = weka_probabilities("weka.classifiers.meta.Stacking", model, model.with_suffix(".arff"))
+    np.testing.assert_allclose(ours, wekas[:, 1], atol=1e-9)
+
+
+def test_it_keeps_groups_together_and_tests_on_later_rows(performed):
+    dataset = replace(invented(200), groups=np.arange(200) % 20, times=np.arange(200.0))
+    tuned(blend_of(*QUICK), dataset)
+    validations = [task for task in performed if len(task.train) < 200]
+    assert len(validations) > 8
+    for task in validations:
+        assert task.train.index.max() < task.test.index.min()
+        assert not set(task.train.index % 20) & set(task.test.index % 20)
