@@ -161,3 +161,17 @@ def test_it_keeps_groups_together_and_tests_on_later_rows(performed):
     for task in validations:
         assert task.train.index.max() < task.test.index.min()
         assert not set(task.train.index % 20) & set(task.test.index % 20)
+
+
+def test_a_member_that_weka_refuses_is_warned_of_and_one_for_larger_data_is_not(cli):
+    members = '[[members]]\nname = "{}"\nlearner = "{}"\n{}\n'
+    text = members.format("tree", "J48", "") + members.format("big", "J48", "min_rows = 5000")
+    Path("own.toml").write_text(f"blend = true\n{text}{members.format('line', 'LinearRegression', '')}")
+    done = cli("tune", planted("a.csv", 90), "--method", "own.toml")
+    assert re.findall(r"Skipped (\w+)", done.err) == ["line"]
+    assert "only for 5,000 rows or more" in done.out
+
+    Path("own.toml").write_text(f"blend = true\n{members.format('tree', 'J48', 'gamma = 1')}")
+    assert "has a `gamma` and no RBFKernel" in cli("tune", "a.csv", "--method", "own.toml", code=2).err
+    Path("own.toml").write_text(members.format("tree", "J48", "sample = 9"))
+    assert "need `blend = true`" in cli("tune", "a.csv", "--method", "own.toml", code=2).err

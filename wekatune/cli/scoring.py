@@ -69,9 +69,6 @@ def searching_options(searching: Searching, *groups: object, fixed: bool = False
 
 
 def run_and_print(command: "Command", paths: list[Path], options: Options, style: Format) -> None:
-    from wekatune.backends.weka import jvm
-
-    jvm.start_meanwhile()  # while the rest is imported
     from wekatune.data.splits import sources_for
     from wekatune.experiment.planning import plan_evaluation, plan_tuning
     from wekatune.experiment.running import run_plan

@@ -24,6 +24,7 @@ from wekatune.experiment.insight import with_insight
 from wekatune.experiment.outside import Outsider
 from wekatune.experiment.run import VERSION, Command, Plan, Result, Run
 from wekatune.experiment.tuning import Tuned, tune_dataset
+from wekatune.search.choice import State
 from wekatune.search.method import Method
 
 Recognise = Callable[[Split], str | None]
@@ -139,7 +140,7 @@ def _warn_of_skipped_work(run: Run) -> None:
     skipped: dict[str, dict[str, None]] = defaultdict(dict)
     for result in run.results:
         for trial in result.search.trials if result.search else ():
-            if trial.refusal and not run.plan.method.blend:  # which is meant to leave members out
+            if trial.refusal and trial.state is State.REFUSED:
                 setting = " ".join(f"{path}={value}" for path, value in trial.setting.items())
                 skipped[trial.refusal][trial.setting["member"] if run.plan.method.members else setting] = None
         for contender, entry in zip(run.plan.contenders, result.entries, strict=False):

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from wekatune.core.errors import InputError, counted
 from wekatune.experiment.archive import load_runs
 from wekatune.experiment.run import BASELINE, METHOD, Insight, Result, Run
@@ -18,9 +20,12 @@ from wekatune.report.sections import analysis, comparison, ratios, rivals, searc
 from wekatune.report.sections.contest import Contest
 from wekatune.report.sections.leaderboard import leaderboard
 from wekatune.report.sections.resilience import card, resilience
+from wekatune.resampling import CrossValidation
 from wekatune.resilience.corruptions import CORRUPTIONS
 from wekatune.resilience.profile import Profile, load_profiles
 from wekatune.resilience.slopes import comparisons
+from wekatune.search.blending.contest import MOST_FOLDS
+from wekatune.search.choice import Rules
 
 
 @dataclass(frozen=True)
@@ -152,15 +157,18 @@ def _profile_answer(profiles: Sequence[Profile]) -> list[str]:
     return []
 
 
+def _folds_of(run: Run) -> CrossValidation | Rules | None:
+    if run.command == "compare":
+        return run.plan.resampling
+    rules = run.plan.rules
+    return replace(rules, folds=min(rules.folds, MOST_FOLDS)) if run.plan.method.members else rules
+
+
 def _how_to_repeat(runs: Sequence[Run], swept: Sequence[Sweep], profiles: Sequence[Profile]) -> list[Block]:
     records: list[Run | Sweep] = [*runs, *swept]
     made = [each.provenance for each in records] + [r.provenance for p in profiles for r in p.resilience.values()]
     versions = sorted({f"wekatune {each.wekatune}, Weka {each.weka} and Java {each.java}" for each in made})
-    rules = (
-        [run.plan.resampling if run.command == "compare" else run.plan.rules for run in runs]
-        + [each.rules for each in swept]
-        + [each.rules for each in profiles]
-    )
+    rules = [_folds_of(run) for run in runs] + [each.rules for each in swept] + [each.rules for each in profiles]
     folds = sorted({f"{each.folds} folds with seed {each.seed}" for each in rules if each})
     commands = "\n".join(dict.fromkeys(each.command for each in made if each.command))
     text = (

@@ -46,7 +46,8 @@ class State(StrEnum):
     REFUSED = "refused"
     OUT_OF_TIME = "out of time"
     UNTRIED = "untried"
-    """There was nothing to choose between, so it was fitted without cross-validation."""
+    """There was nothing to choose between, so it was fitted without cross-validation. Or it is a member of a blend
+    that is not meant for data of this size."""
 
 
 class Trial(msgspec.Struct, frozen=True, omit_defaults=True):

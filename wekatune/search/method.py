@@ -120,11 +120,15 @@ def _decode(text: str, path: Path) -> Method:
             raise InputError(f"{path}: format {fields['version']} comes from a newer wekatune. Upgrade to open it.")
         method = msgspec.convert(fields | {"grid": _dotted(fields.get("grid", {}))}, Method)
     except msgspec.DecodeError as error:
-        raise InputError(f"{path}: {error}. A method file is TOML with `learner` and a [grid].") from error
+        raise InputError(
+            f"{path}: {error}. A method file is TOML with `learner` and a [grid], or with [[members]]."
+        ) from error
     if bool(method.learner) == bool(method.members) or (method.members and method.grid):
         raise InputError(f"{path}: give either `learner` with an optional [grid], or [[members]].")
     if not method.blend and any(each.sample or each.labels or each.gamma for each in method.members):
         raise InputError(f"{path}: `sample`, `labels` and `gamma` need `blend = true`. Add that, or remove them.")
+    if odd := next((each.name for each in method.members if each.gamma and "RBFKernel" not in each.learner), None):
+        raise InputError(f"{path}: {odd} has a `gamma` and no RBFKernel. Remove it, or give SMO -K RBFKernel.")
     if len({member.name for member in method.members}) < len(method.members):
         raise InputError(f"{path}: two members have the same name. Give each its own.")
     return method

@@ -6,7 +6,7 @@ import re
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -127,17 +127,6 @@ def start() -> None:
         if not _ready:
             _load_packages()
             _ready = True
-
-
-def start_meanwhile() -> None:
-    """Start Java on another core. If that fails, the first real use tries again and says why."""
-
-    def attempt() -> None:
-        with suppress(WekatuneError):
-            start()
-            detach_thread()
-
-    threading.Thread(target=attempt, daemon=True).start()
 
 
 def _load_packages() -> None:

@@ -2,6 +2,7 @@
 
 from wekatune.core.metrics import find_metric
 from wekatune.experiment.run import Result, Run
+from wekatune.experiment.scoring import defined
 from wekatune.report.render.blocks import Cell, Number, Table, number
 from wekatune.report.sections.verdict import metric_name, shown
 from wekatune.search.choice import State, Trial
@@ -23,7 +24,7 @@ def leaderboard(run: Run, result: Result) -> Table | None:
     rows: list[list[Cell]] = [
         [
             trial.setting["member"],
-            _NONE if trial.error is None else shown(metric.name, trial.score),
+            _NONE if trial.error is None else shown(metric.name, defined(trial.score or 0)),
             number(trial.seconds, ".1f"),
             number(votes(trial) / total or None, ".0%"),
             _remark(trial, votes(trial)),
@@ -37,7 +38,7 @@ def leaderboard(run: Run, result: Result) -> Table | None:
 
 def _remark(trial: Trial, votes: int) -> str:
     if trial.state is State.DROPPED:
-        return f"clearly behind after {trial.dropped_after} folds"
+        return f"Brier score clearly behind after {trial.dropped_after} folds"
     if not trial.complete:
         return trial.refusal or "left out for lack of time"
     if not votes:

@@ -54,13 +54,15 @@ def decision(run: Run, result: Result, insight: Insight) -> list[str]:
         flags = "--threshold auto" if gain.metric == run.plan.measure else f"--metric {gain.metric} --threshold auto"
         before, after = (shown(gain.metric, score) for score in (gain.without, gain.chosen))
         effect = f"take the {metric_name(gain.metric)} from {before} to {after}"
-        sentences.append(f"On these rows, {flags} would {'gain nothing' if str(before) == str(after) else effect}.")
+        loss = find_metric(gain.metric, run.plan.rules.costs).loss
+        helps = loss(gain.chosen) < loss(gain.without) and str(before) != str(after)
+        sentences.append(f"On these rows, {flags} would {effect if helps else 'gain nothing'}.")
     return sentences
 
 
 def relies_on(insight: Insight) -> str:
     if insight.explanation is None:
-        return "Which columns matter would take long to measure here; `wekatune explain` does it."
+        return "Which columns matter was not measured here; `wekatune explain` does it."
     found = [each.column for each in insight.explanation.importances if each.mean > each.sd][:4]
     return f"It relies most on {', '.join(found)}." if found else "No single column clearly matters to it."
 

@@ -111,7 +111,7 @@ def _can_be_fitted_apart(learner: Learner, *, weighted: bool) -> bool:
 def _trial(entrant: Entrant, folds: list[Fold], metric: Metric) -> Trial:
     setting = {"member": entrant.member.name}
     if entrant.state not in (State.SCORED, State.DROPPED):
-        return Trial.unscored(setting, entrant.refusal)
+        return Trial(setting, entrant.state, refusal=entrant.refusal)
     return structs.replace(
         Trial.scored(setting, _predictions(entrant, folds), metric),
         state=entrant.state,

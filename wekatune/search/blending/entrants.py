@@ -57,7 +57,9 @@ def entrants(members: tuple[Member, ...], dataset: Dataset) -> list[Entrant]:
         found.append(
             Entrant(member, learner, member.sample if 1.5 * len(dataset) > (member.sample or np.inf) else None)
         )
-        if cause := unsuited(member, dataset, _inputs(dataset, member.labels)) or learners.refusal(learner, dataset):
+        if cause := unsuited(member, dataset, _inputs(dataset, member.labels)):
+            found[-1].state, found[-1].refusal = State.UNTRIED, cause
+        elif cause := learners.refusal(learner, dataset):
             found[-1].refuse(cause)
     return found
 
