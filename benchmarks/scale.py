@@ -15,8 +15,8 @@ from wekatune.core.task import Task
 from wekatune.data.splits import Source, load
 from wekatune.resampling import SearchFolds
 
-STOCKS_PART = [{"P": [percent], "I": [30]} for percent in range(100, 0, -10)]
-"""A fifth of the grid: every P, at the mean I."""
+STOCKS_PART = [{"P": [110 - high, high], "I": [30]} for high in range(100, 50, -10)]
+"""A fifth of the grid: every P, at the mean I. In pairs, since Weka does not cross-validate a lone setting."""
 FOLDS = 10
 
 
@@ -27,22 +27,25 @@ def task_seconds(perform: Callable[[Task], object], rows: int, rounds: int) -> f
     return time.perf_counter() - started
 
 
-def run(rows: int = 10_000) -> Iterator[dict[str, object]]:
-    compile_kernel()
+def search(rows: int) -> Iterator[dict[str, object]]:
     train, test = invented(rows), invented(rows // 10, seed=1)
     ours = tune(train, "--test", test)
     yield {"run": f"compiled, {rows} rows", "seconds": ours.seconds, "MB": ours.peak_mb}
 
     _, parts = peers.one_process_a_core([partial(peers.stock, train, test=test, grid=each) for each in STOCKS_PART])
     timed = sum(each["seconds"] for each in parts) / 2  # on two cores
-    whole = 5 * timed * FOLDS / (FOLDS + 1)  # less each part's own refit
+    whole = 5 * timed * FOLDS / (FOLDS + 1)  # less, amply, each part's refit and baselines
     yield {"run": "stock, I = 30 only", "seconds": timed, "whole grid": whole, "times": whole / ours.seconds}
 
+
+def growth(rows: int) -> Iterator[dict[str, object]]:
     for name, perform, rounds in (("the kernel", compiled.perform, 50), ("Weka", weka.perform, 2)):
         _, small, large = (task_seconds(perform, size, rounds) for size in (rows, rows, 10 * rows))  # one to warm up
-        yield {
-            "task": f"{name}, {rounds} rounds",
-            f"{rows} rows": small,
-            f"{10 * rows} rows": large,
-            "times": large / small,
-        }
+        seconds = {f"{rows} rows": small, f"{10 * rows} rows": large}
+        yield {"task": f"{name}, {rounds} rounds", **seconds, "times": large / small}
+
+
+def run(rows: int = 10_000) -> Iterator[dict[str, object]]:
+    compile_kernel()
+    yield from search(rows)
+    yield from growth(rows)

@@ -48,6 +48,7 @@ async def blend(runner: Runner, method: Method, rows: Rows, rules: Rules) -> Cho
         await _validate(runner, still_in(), later)
     while too_slow := timetable.too_slow_to_refit(votes := _votes(still_in(), folds), folds[0]):
         too_slow.state = State.OUT_OF_TIME
+    timetable.enlarge_samples(list(votes), folds[0])
     return _choice(everyone, votes, folds, find_metric(method.metric, rules.costs))
 
 

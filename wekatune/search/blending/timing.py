@@ -107,6 +107,17 @@ class Timetable:
             return None
         return max(votes, key=lambda each: costs[each] / votes[each])
 
+    def enlarge_samples(self, voters: list[Entrant], fold: Fold) -> None:
+        """The members that got no vote have left time over."""
+        paces = {each: Pace.of(each, each.outcomes[0], fold) for each in voters}
+        hurried = [each for each in voters if each.hurried]
+        others = sum(paces[each].refit_seconds(self.rows, each.sample) for each in voters if not each.hurried)
+        for entrant in hurried:
+            allowed = min((self._seconds * self.cores - others) / len(hurried), self._seconds)
+            sizes = _falling_sizes(min(entrant.member.sample or self.rows, self.rows))
+            affordable = (size for size in sizes if paces[entrant].refit_seconds(self.rows, size) <= allowed)
+            entrant.sample = max(next(affordable, 0), entrant.sample or 0)
+
 
 def _falling_sizes(rows: int) -> list[int]:
     """The same ones whatever the limit, so that the store can answer a repeat."""
