@@ -1,9 +1,13 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from tests.support import invented, tuned
+from tests.support import ROOT, invented, tuned
 from wekatune.core.metrics import METRICS, Predictions
+from wekatune.experiment.archive import load_runs
 from wekatune.search.choice import Rules
 from wekatune.search.method import Member, compose
 from wekatune.search.portfolio import allot_votes
@@ -44,3 +48,14 @@ def test_the_metric_and_the_time_limit_are_honoured():
     hurried, _ = tuned(compose("auto-1"), invented(), time_limit=1e-6, jobs=1)
     assert hurried.partial
     assert hurried.votes == {"Naive Bayes": 1}
+
+
+def test_auto_1_repeats_the_first_releases_auto_whose_record_stays_apart_from_todays(cli):
+    out = Path(shutil.copytree(Path(__file__).with_name("auto-of-0.1"), "out"))
+    [recorded] = load_runs(out)
+    cli("tune", ROOT / "arff/dev", "--only", "glass,labor,vote", "--method", "auto-1", "--out", out)
+    cli("tune", ROOT / "arff/dev", "--only", "labor", "--method", "auto", "--out", out)
+    old, repeated, new = load_runs(out)
+    for then, now in zip(recorded.results, repeated.results, strict=True):
+        assert (now.search.votes, now.entries[0].wrong) == (then.search.votes, then.entries[0].wrong)
+    assert (old.title, new.title) == ("auto (members of auto-1)", "auto (members of auto)")

@@ -43,4 +43,4 @@ def _remark(trial: Trial, votes: int) -> str:
         return trial.refusal or "left out for lack of time"
     if not votes:
         return "adds nothing to the others"
-    return f"learns from at most {trial.sample:,} rows{', for lack of time' * trial.hurried}" if trial.sample else ""
+    return f"on up to {trial.sample:,} rows{', for lack of time' * trial.hurried}" if trial.sample else ""
