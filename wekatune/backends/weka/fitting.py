@@ -6,7 +6,7 @@ from functools import cache
 import jpype
 import numpy as np
 
-from wekatune.backends.weka.handles import as_function, method
+from wekatune.backends.weka.handles import as_function, method, private_field
 from wekatune.backends.weka.instances import weights
 from wekatune.backends.weka.jvm import Java, java
 from wekatune.backends.weka.learners import create, parse
@@ -19,6 +19,10 @@ FILTERED = "weka.classifiers.meta.FilteredClassifier"
 PARAMETER_SELECTION = "weka.classifiers.meta.CVParameterSelection"
 BOOSTERS = ("weka.classifiers.meta.AdaBoostM1", "weka.classifiers.meta.LogitBoost")
 _NETWORK = "weka.classifiers.functions.MultilayerPerceptron"
+
+
+def filtered(scheme: str, learner: Learner) -> Learner:
+    return Learner(FILTERED, (("F", scheme),), learner)
 
 
 def rounds_option(learner: Learner) -> str | None:
@@ -113,6 +117,5 @@ def _distribution() -> Java:
 
 def selection(classifier: Java) -> tuple[list[str], float]:
     """The options that a fitted CVParameterSelection chose, and their error, which has no getter."""
-    error = classifier.getClass().getDeclaredField("m_BestPerformance")
-    error.setAccessible(True)
+    error = private_field(classifier, "m_BestPerformance")
     return [str(word) for word in classifier.getBestClassifierOptions()], float(error.getDouble(classifier))

@@ -14,3 +14,10 @@ def method(owner: str, name: str, *parameter_types: Java) -> Java:
 def as_function(handle: Java, interface: str = "Function") -> Java:
     wanted = java(f"java.util.function.{interface}").class_
     return java("java.lang.invoke.MethodHandleProxies").asInterfaceInstance(wanted, handle)
+
+
+def private_field(owner: Java, name: str) -> Java:
+    """For what Weka has no getter or setter for."""
+    field = owner.getClass().getDeclaredField(name)
+    field.setAccessible(True)
+    return field

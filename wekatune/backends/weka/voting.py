@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekatune.backends.weka import serialization
+from wekatune.backends.weka.handles import private_field
 from wekatune.backends.weka.jvm import Java, java, translated
 from wekatune.core.dataset import Floats
 
@@ -24,7 +25,7 @@ def assembled(models: Sequence[bytes]) -> bytes:
     with translated():
         loaded = {model: serialization.load(model, "*") for model in set(models)}
         vote, header = vote_of([loaded[model].classifier for model in models]), loaded[models[0]].header
-        _field("m_structure").set(vote, header)
+        private_field(vote, "m_structure").set(vote, header)
         return serialization.dump(vote, header)
 
 
@@ -34,13 +35,7 @@ def shared_members(classifier: Java) -> list[Java]:
         return []
     if classifier.getCombinationRule().getSelectedTag().getID() != java(VOTE).AVERAGE_RULE:
         return []
-    return list(_field("m_preBuiltClassifiers").get(classifier))
-
-
-def _field(name: str) -> Java:
-    field = java(VOTE).class_.getDeclaredField(name)
-    field.setAccessible(True)
-    return field
+    return list(private_field(classifier, "m_preBuiltClassifiers").get(classifier))
 
 
 def averaged(probabilities: Sequence[Floats]) -> Floats:

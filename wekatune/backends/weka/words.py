@@ -4,7 +4,7 @@ The filter becomes part of the learner, so it learns its words inside each fold 
 """
 
 from wekatune.backends.weka import learners
-from wekatune.backends.weka.fitting import FILTERED
+from wekatune.backends.weka.fitting import filtered
 from wekatune.core.dataset import Dataset
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner
@@ -25,4 +25,4 @@ def reads_text(learner: Learner) -> bool:
 def suited_to(dataset: Dataset, learner: Learner) -> Learner:
     if dataset.texts is None or reads_text(learner):
         return learner
-    return Learner(FILTERED, (("F", _WORDS),), learner)
+    return filtered(_WORDS, learner)

@@ -10,6 +10,7 @@ import numpy as np
 
 from wekatune.backends.weka import instances
 from wekatune.backends.weka.fitting import fit
+from wekatune.backends.weka.handles import private_field
 from wekatune.backends.weka.jvm import Java, java
 from wekatune.backends.weka.learners import parse
 from wekatune.core.dataset import Attribute, Dataset
@@ -49,6 +50,4 @@ def deciding(classifier: Java, costs: Sequence[Sequence[float]]) -> Java:
 
 
 def _set(owner: Java, name: str, value: Java) -> None:
-    field = owner.getClass().getDeclaredField(name)
-    field.setAccessible(True)
-    field.set(owner, value)
+    private_field(owner, name).set(owner, value)

@@ -1,12 +1,11 @@
 """What `score` prints."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from wekatune.core.metrics import METRICS
 from wekatune.experiment.scoring import defined
 from wekatune.experiment.statistics import wilson_interval
+from wekatune.model import quality
 from wekatune.model.prediction import Labelled
 from wekatune.model.reference import Drift
 from wekatune.model.saved import Model
@@ -35,13 +34,8 @@ def score_row(model: Model, found: Labelled, drifted: list[Drift] | None) -> Row
 
 def _by_own_metric(model: Model, found: Labelled) -> str:
     metric, predictions = model.metric, found.predictions
-    always = (
-        replace(
-            predictions, probabilities=np.tile(certain, (len(predictions.actual), 1)), decided=None, unlabelled=None
-        )
-        for certain in np.eye(predictions.probabilities.shape[1])
-    )
-    constants = list(map(metric.score, always))
+    certainties = np.eye(predictions.probabilities.shape[1])
+    constants = [metric.score(quality.constant(predictions, certain)) for certain in certainties]
     best = min(range(len(constants)), key=lambda label: metric.loss(constants[label]))
     own, constant = (shown(metric.name, defined(each)) for each in (metric.score(predictions), constants[best]))
     rival = f' Always answering "{found.labels[best]}" would score {constant}.' * metric.of_labels

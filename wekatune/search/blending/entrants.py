@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wekatune.backends.weka import learners
-from wekatune.backends.weka.fitting import FILTERED
+from wekatune.backends.weka.fitting import filtered
 from wekatune.backends.weka.words import suited_to
 from wekatune.core.dataset import Dataset, column_of
 from wekatune.core.learner import Learner
@@ -36,7 +36,7 @@ class Entrant:
 
     @property
     def learner(self) -> Learner:
-        return _filtered(_SAMPLE.format(rows=self.sample), self.on_all_rows) if self.sample else self.on_all_rows
+        return filtered(_SAMPLE.format(rows=self.sample), self.on_all_rows) if self.sample else self.on_all_rows
 
     @property
     def is_in(self) -> bool:
@@ -108,8 +108,4 @@ def _with_fewer_labels(learner: Learner, dataset: Dataset, most: int | None) -> 
         return learner
     columns = (np.nan_to_num(dataset.column(at), nan=-1).astype(int) + 1 for at in crowded)
     least = 1 + max(np.sort(np.bincount(codes, minlength=most + 1)[1:])[-most] for codes in columns)
-    return _filtered(_MERGE.format(least=max(least, 2), columns=",".join(str(at + 1) for at in crowded)), learner)
-
-
-def _filtered(scheme: str, learner: Learner) -> Learner:
-    return Learner(FILTERED, (("F", scheme),), learner)
+    return filtered(_MERGE.format(least=max(least, 2), columns=",".join(str(at + 1) for at in crowded)), learner)
