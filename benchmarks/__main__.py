@@ -8,8 +8,6 @@ import subprocess
 import sys
 from importlib import import_module
 
-import pandas as pd
-
 from benchmarks.measure import CORES
 
 MINUTES = {
@@ -19,6 +17,7 @@ MINUTES = {
     "kernel": 45,
     "compare": 20,
     "race": 15,
+    "cluster": 40,
     "decisions": 20,
     "auto": 120,
     "large": 40,
@@ -29,8 +28,7 @@ MINUTES = {
 
 def print_rows(name: str) -> None:
     logging.getLogger("wekatune").setLevel(logging.ERROR)
-    rows = import_module(f"benchmarks.{name}").run()
-    for row in rows.reset_index().to_dict("records") if isinstance(rows, pd.DataFrame) else rows:
+    for row in import_module(f"benchmarks.{name}").run():
         cells = (f"{key}: {value:.4g}" if isinstance(value, float) else f"{key}: {value}" for key, value in row.items())
         print(" | ".join(cells), flush=True)
 

@@ -1,14 +1,14 @@
 """`auto` beside `auto-1`, CatBoost and AutoGluon, on the data that it was designed on."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from statistics import fmean
 
 import numpy as np
 
 from benchmarks.contest import enter
-from benchmarks.measure import MORE_DATA, SUITE, compile_kernel
+from benchmarks.measure import DEVELOPMENT, MORE_DATA, Figures, compile_kernel
 from benchmarks.rivals import RIVALS
 from wekatune.api import Comparison
 from wekatune.core.dataset import Rows
@@ -32,21 +32,20 @@ def cut(split: Split, seeds: Sequence[int]) -> Cut:
     return Cut(split, "cross-validation", [HeldOutThird(seed).cut(sample) for seed, sample in samples.items()])
 
 
-def run(only: Sequence[str] = (), seeds: Sequence[int] = SEEDS) -> Iterator[dict[str, object]]:
+def run(only: Sequence[str] = (), seeds: Sequence[int] = SEEDS) -> Figures:
     compile_kernel()
-    cuts = [cut(load(source), seeds) for source in find_sources([SUITE, MORE_DATA], only)]
+    cuts = [cut(load(source), seeds) for source in find_sources([DEVELOPMENT, MORE_DATA], only)]
     plan = Plan([Method(1, name) if name in RIVALS else load_method(name) for name in CONTENDERS], Rules())
     entries: dict[str, list[Entry]] = {}
-    for name in ("nb", *CONTENDERS):
-        showing = enter(name, [fold for each in cuts for fold in each.folds])
+    for method in (load_method("nb"), *plan.contenders):
+        name, showing = method.name, enter(method, [fold for each in cuts for fold in each.folds])
         fits = iter(showing.fits)
         entries[name] = [scored_entry(each, list(islice(fits, len(seeds))), plan) for each in cuts]
         yield {
             "contender": name,
             "mean ratio": fmean(own.wrong / nb.wrong for own, nb in zip(entries[name], entries["nb"], strict=True)),
             **{metric: _mean(entries[name], metric) for metric in ("brier", "auc")},
-            "seconds": showing.seconds,
-            "CPU seconds": showing.cpu_seconds,
+            **showing.times,
         }
     results = [result_of(each, [entries[name][at] for name in (*CONTENDERS, "nb")]) for at, each in enumerate(cuts)]
     print(Comparison(Run(VERSION, "compare", "auto", "Auto", time.time(), plan, provenance(), results, [])))

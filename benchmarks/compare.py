@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import CORES, SUITE, measure, new_folder, wekatune
+from benchmarks.measure import CORES, DEVELOPMENT, Figures, measure, new_folder, wekatune
 from wekatune.backends.weka import arff as weka_arff
 from wekatune.backends.weka.installation import jars
 from wekatune.backends.weka.jvm import WEKA_FLAGS, java
@@ -43,23 +43,21 @@ def save_experiment(files: list[Path], results: Path, path: Path) -> None:
     java("weka.experiment.Experiment").write(str(path), experiment)
 
 
-def run(datasets: str = DATASETS) -> list[dict[str, object]]:
+def run(datasets: str = DATASETS) -> Figures:
     folder, scratch = new_folder(), new_folder()
-    for source in find_sources([SUITE], datasets.split()):
+    for source in find_sources([DEVELOPMENT], datasets.split()):
         write_arff(folder / f"{source.name}.arff", load(source).joined(), source.name)
     save_experiment(sorted(folder.iterdir()), scratch / "weka.arff", scratch / "setup.exp")
     weka = ["java", *WEKA_FLAGS, "-cp", os.pathsep.join(map(str, jars())), "weka.experiment.Experiment"]
-    # Given a second core, Java compiles and collects garbage there.
-    on_one, on_two = (measure(*weka, "-l", scratch / "setup.exp", "-r", cores=cores) for cores in (CORES[:1], CORES))
     ours = wekatune("compare", folder, *(flag for each in LEARNERS for flag in ("--learner", each)), "--out", scratch)
+    yield {"run": "compare", "cores": len(CORES), "seconds": ours.seconds}
+    for cores in (CORES[:1], CORES):  # given a second core, Java compiles and collects garbage there
+        seconds = measure(*weka, "-l", scratch / "setup.exp", "-r", cores=cores).seconds
+        yield {"run": "the Experimenter", "cores": len(cores), "seconds": seconds, "times": seconds / ours.seconds}
 
     declared, columns, _ = weka_arff.parse((scratch / "weka.arff").read_text())
     results = pd.DataFrame(columns, columns=[each.name for each in declared])
     in_our_order = results.sort_values(["Key_Dataset", "Key_Scheme", "Key_Run", "Key_Fold"])
     folds = pd.read_csv(scratch / "tables/comparison-folds.csv")
     np.testing.assert_allclose(100 * folds.error, in_our_order.Percent_incorrect, atol=1e-5)
-    runs = {"the Experimenter, 1 core": on_one, "the Experimenter, 2 cores": on_two, "compare, 2 cores": ours}
-    return [
-        {"run": name, "seconds": round(each.seconds, 1), "times compare's": round(each.seconds / ours.seconds, 2)}
-        for name, each in runs.items()
-    ]
+    yield {"folds with equal errors": len(folds)}

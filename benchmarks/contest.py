@@ -1,53 +1,108 @@
-"""Fits our methods and their rivals on the same folds, one contender at a time, so that its CPU time is its own."""
+"""Measures a method's own time: its search, its refit and its predictions.
+
+Starting Python and Java, reading files, the baselines and the page are left out, for us and for every peer.
+Each contender gets a new process, so that none finds Java warmed up by another.
+"""
 
 import asyncio
-import resource
+import json
+import multiprocessing
+import os
+import re
 import time
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import rivals
-from benchmarks.measure import measure, new_folder
-from wekatune.core.dataset import Fold
+from benchmarks.measure import CORES, measure, new_folder
+from wekatune.core.dataset import Fold, Rows
 from wekatune.core.task import Outcome
+from wekatune.data.splits import find_sources, load
 from wekatune.execution.resources import Resources
-from wekatune.execution.runner import complete
+from wekatune.execution.runner import Runner, complete
 from wekatune.experiment.fitting import Fit, Fitter
 from wekatune.experiment.outside import frame_of
 from wekatune.search.choice import Rules
-from wekatune.search.method import load_method
+from wekatune.search.method import Method
 
 _THEIR_PYTHON = Path(__file__).parents[1] / ".venv-rivals/bin/python"
+_SPAWN = multiprocessing.get_context("spawn")
+_USUAL = Rules()
 
 
 @dataclass(frozen=True)
 class Showing:
     fits: list[Fit]
-    seconds: float
+    started: float
+    ended: float
     cpu_seconds: float
-
-
-def enter(name: str, folds: Sequence[Fold]) -> Showing:
-    return (_theirs if name in rivals.RIVALS else _ours)(name, folds)
-
-
-def _ours(name: str, folds: Sequence[Fold]) -> Showing:
-    async def fit_all(fitter: Fitter) -> list[Fit]:
-        return await asyncio.gather(*(fitter.fit(load_method(name), fold) for fold in folds))
-
-    started, used = time.perf_counter(), _cpu_seconds()
-    with Resources().runner() as runner:
-        fits = complete(fit_all(Fitter(runner, Rules(), name)))
-    return Showing(fits, time.perf_counter() - started, _cpu_seconds() - used)
-
-
-def _cpu_seconds() -> float:
     """With Java's compiler and collector."""
-    return sum(resource.getrusage(resource.RUSAGE_SELF)[:2])
+    peak_mb: int
+
+    @property
+    def seconds(self) -> float:
+        return self.ended - self.started
+
+    @property
+    def times(self) -> dict[str, float]:
+        return {"seconds": self.seconds, "CPU seconds": self.cpu_seconds}
+
+
+def suite(folder: Path, only: Sequence[str] = ()) -> dict[str, Fold]:
+    splits = map(load, find_sources([folder], only))
+    return {split.name: (Rows.of(split.train), Rows.of(split.test)) for split in splits}
+
+
+def assert_alike(first: Sequence[Fit], second: Sequence[Fit]) -> None:
+    """The same choices at the same cross-validation errors, and the same predictions."""
+    for one, other in zip(first, second, strict=True):
+        assert one.choice.best.setting == other.choice.best.setting
+        np.testing.assert_allclose(one.choice.best.error, other.choice.best.error, atol=1e-12)
+        np.testing.assert_array_equal(one.probabilities, other.probabilities)
+
+
+def enter(method: Method, folds: Sequence[Fold], rules: Rules = _USUAL, **resources: Any) -> Showing:
+    if method.is_outside:
+        return _theirs(method.name, folds)
+    with ProcessPoolExecutor(1, _SPAWN) as new_process:
+        return new_process.submit(here, method, folds, rules, **resources).result()
+
+
+def here(method: Method, folds: Sequence[Fold], rules: Rules = _USUAL, **resources: Any) -> Showing:
+    """Like `enter`, in this process."""
+    with Resources(**resources).runner() as runner:
+        method.check()  # Weka lists its classes for this, which is part of starting up
+        started, used = time.monotonic(), time.process_time()
+        fits = complete(fit_all(runner, method, folds, rules))
+        ended, used = time.monotonic(), time.process_time() - used
+    peak_kb = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    return Showing(fits, started, ended, used, int(peak_kb) // 1024)
+
+
+async def fit_all(runner: Runner, method: Method, folds: Sequence[Fold], rules: Rules) -> list[Fit]:
+    return await asyncio.gather(
+        *(Fitter(runner, rules, "").fit(method, fold, always_search=bool(method.grid)) for fold in folds)
+    )
+
+
+def stock(jobs: Sequence[tuple[Method, Fold]]) -> list[Showing]:
+    """Weka's CVParameterSelection uses one core. So that it has as many as we do, it gets one process on each."""
+    free_cores = _SPAWN.Queue()
+    for core in CORES:
+        free_cores.put(core)
+    with ProcessPoolExecutor(len(CORES), _SPAWN, _pin, [free_cores]) as pool:
+        running = [pool.submit(here, method, [fold], Rules(engine="stock"), jobs=1) for method, fold in jobs]
+        return [each.result() for each in running]
+
+
+def _pin(free_cores: Any) -> None:
+    os.sched_setaffinity(0, [free_cores.get()])
 
 
 def _theirs(name: str, folds: Sequence[Fold]) -> Showing:
@@ -56,9 +111,11 @@ def _theirs(name: str, folds: Sequence[Fold]) -> Showing:
         labelled = frame_of(train.copy_out()).assign(**{rivals.LABEL: train.classes.astype(int)})
         labelled.to_parquet(folder / f"{at}.train.parquet")
         frame_of(test.copy_out()).to_parquet(folder / f"{at}.test.parquet")
-    measured, fits = measure(_THEIR_PYTHON, rivals.__file__, name, folder), []
+    peak_mb = measure(_THEIR_PYTHON, rivals.__file__, name, folder).peak_mb
+    times = pd.DataFrame(json.loads((folder / f"{at}.times.json").read_text()) for at in range(len(folds)))
+    fits = []
     for at, (_, test) in enumerate(folds):
         classes = map(str, range(len(test.dataset.labels)))
-        found = pd.read_parquet(folder / f"{at}.{name}.parquet").reindex(columns=list(classes), fill_value=0)
-        fits.append(Fit(Outcome(found.to_numpy(np.float64)), None, measured.cpu_seconds / len(folds)))
-    return Showing(fits, measured.seconds, measured.cpu_seconds)
+        found = pd.read_parquet(folder / f"{at}.answers.parquet").reindex(columns=list(classes), fill_value=0)
+        fits.append(Fit(Outcome(found.to_numpy(np.float64)), None, times.cpu_seconds[at]))
+    return Showing(fits, times.started.min(), times.ended.max(), times.cpu_seconds.sum(), peak_mb)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.measure import MORE_DATA, new_folder, tune
+from benchmarks.measure import MORE_DATA, Figures, new_folder, tune
 from wekatune.core.options import Options
 from wekatune.data.splits import load, sources_for
 from wekatune.experiment.archive import load_runs
@@ -26,19 +26,24 @@ def two_class_files() -> Iterator[Path]:
     )
 
 
-def run(count: int | None = None) -> pd.DataFrame:
-    rows = {}
-    for file in list(two_class_files())[:count]:
-        out = new_folder()  # one store, so only the first command searches
-        plain, constant = scores(file, out)
-        balanced = ("--metric", "balanced-error")
-        rows[file.stem] = {
-            "Brier, constant": constant["brier"],
-            "Brier, plain": plain["brier"],
-            "Brier, calibrated": scores(file, out, "--calibrate")[0]["brier"],
-            "balanced error": scores(file, out, *balanced)[0]["balanced-error"],
-            "balanced error, threshold": scores(file, out, *balanced, "--threshold", "auto")[0]["balanced-error"],
-        }
-    table = pd.DataFrame(rows).T
-    table.insert(3, "calibrated / constant", table["Brier, calibrated"] / table["Brier, constant"])
-    return pd.concat([table, table.agg(["mean", "max"])]).round(4)
+def gains(file: Path) -> dict[str, float | None]:
+    out, balanced = new_folder(), ("--metric", "balanced-error")  # one store, so only the first command searches
+    plain, constant = scores(file, out)
+    calibrated = scores(file, out, "--calibrate")[0]
+    return {
+        "Brier, constant": constant["brier"],
+        "Brier, plain": plain["brier"],
+        "Brier, calibrated": calibrated["brier"],
+        "calibrated / constant": calibrated["brier"] / constant["brier"],
+        "balanced error": scores(file, out, *balanced)[0]["balanced-error"],
+        "balanced error, threshold": scores(file, out, *balanced, "--threshold", "auto")[0]["balanced-error"],
+    }
+
+
+def run(most: int | None = None) -> Figures:
+    rows = []
+    for file in list(two_class_files())[:most]:
+        rows.append(gains(file))
+        yield {"dataset": file.stem, **rows[-1]}
+    for summary in ("mean", "max"):
+        yield {"dataset": summary, **pd.DataFrame(rows).agg(summary)}

@@ -5,12 +5,11 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import Measured, measure, new_folder, tune, wekatune
+from benchmarks.measure import Figures, Measured, measure, new_folder, tune, wekatune
 from benchmarks.tables import all_numeric
 from wekatune.backends.weka.installation import jars
 from wekatune.backends.weka.jvm import WEKA_FLAGS
@@ -39,7 +38,7 @@ def row(job: str, found: Measured, seconds: float | None = None) -> dict[str, ob
     return {"job": job, "seconds": round(seconds or found.seconds, 1), "MB": found.peak_mb}
 
 
-def reading_and_predicting(sizes: tuple[int, ...]) -> Iterator[dict[str, object]]:
+def reading_and_predicting(sizes: tuple[int, ...]) -> Figures:
     training = tables(2000)
     tune(training / "table.arff", "--learner", "AdaBoostM1 -Q -W J48", out=training)
     model = training / "models/table.model"
@@ -65,7 +64,7 @@ def sparse(rows: int = 2000, columns: int = 20_000) -> dict[str, object]:
     return row(f"tune sparse ARFF, {rows:,} by {columns:,}", tune(file, "--learner", "NaiveBayesMultinomial"))
 
 
-def limits() -> Iterator[dict[str, object]]:
+def limits() -> Figures:
     """Each is refused under a cap of 2 GB on the address space."""
     folder = new_folder()
     with (folder / "size.csv").open("wb") as file:
@@ -82,7 +81,7 @@ def limits() -> Iterator[dict[str, object]]:
         yield {"job": f"refuse {file.name}", "seconds": round(time.perf_counter() - started, 1)}
 
 
-def run(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> Iterator[dict[str, object]]:
+def run(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> Figures:
     yield sparse()
     yield from reading_and_predicting(sizes)
     yield from limits()

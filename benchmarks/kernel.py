@@ -1,28 +1,22 @@
-"""The compiled engine beside the staged one on all 44 splits: the same errors at every setting, and stock's results."""
+"""The compiled engine beside the staged one on all 44 splits: the same error at every setting, in less time."""
 
-import time
-from collections.abc import Iterator
+from benchmarks.contest import assert_alike, here, suite
+from benchmarks.measure import DEVELOPMENT, EVALUATION, Figures, compile_kernel
+from wekatune.search.choice import Rules
+from wekatune.search.method import load_method
 
-import pandas as pd
-
-import wekatune
-from benchmarks.measure import SUITE, compile_kernel
-from tests.papers.test_reference import assert_equals_reference
+ENGINES = (Rules(engine="compiled"), Rules(engine="staged"))
 
 
-def run() -> Iterator[dict[str, object]]:
+def run(most: int | None = None) -> Figures:
     compile_kernel()
-    for engine in ("staged", "compiled"):  # so that the first dataset does not pay for starting up
-        wekatune.tune(SUITE / "vehicle_train.arff", engine=engine, folds=3)
-    for file in sorted(SUITE.parent.glob("*/*_train.arff")):
-        seconds = {}
+    folds = suite(DEVELOPMENT) | suite(EVALUATION)
+    for rules in ENGINES:  # so that the first dataset does not pay for warming up
+        here(load_method("l5"), [folds["vehicle"]], rules)
+    for name, fold in list(folds.items())[:most]:
         for method in ("l5", "l5-printed"):
-            results = []
-            for engine in ("compiled", "staged"):
-                started = time.perf_counter()
-                results.append(wekatune.tune(file, method=method, engine=engine))
-                seconds[f"{method}, {engine}"] = time.perf_counter() - started
-            for table in ("table", "trials"):
-                pd.testing.assert_frame_equal(*(getattr(each, table) for each in results), check_exact=True)
-            assert_equals_reference(results[0].table.to_dict("records"), method)
-        yield {"dataset": file.name.removesuffix("_train.arff"), **seconds}
+            compiled, staged = (here(load_method(method), [fold], rules) for rules in ENGINES)
+            assert_alike(compiled.fits, staged.fits)
+            assert compiled.fits[0].choice.trials == staged.fits[0].choice.trials
+            seconds = {"compiled": compiled.seconds, "staged": staged.seconds}
+            yield {"dataset": name, "method": method, **seconds, "staged / compiled": staged.seconds / compiled.seconds}

@@ -1,43 +1,42 @@
 """`auto` on large tables, beside `auto-1` and CatBoost, and within a time limit."""
 
-from collections.abc import Iterator
-
 from benchmarks.contest import enter
-from benchmarks.measure import Measured, compile_kernel, new_folder, tune
+from benchmarks.measure import Figures, compile_kernel, tune
 from benchmarks.tables import invented
 from wekatune.core.dataset import Rows
 from wekatune.core.metrics import Predictions, error
 from wekatune.data.splits import Source, load
 from wekatune.resampling import HeldOutThird
+from wekatune.search.method import VERSION, Method, load_method
 
 LIMIT_SECONDS = 60
 
 
-def whole_command(rows: int, method: str, *flags: object) -> dict[str, object]:
-    found: Measured = tune(invented(rows), "--method", method, *flags, out=(out := new_folder()))
+def own_times(rows: int, *methods: Method) -> Figures:
+    """On the rows that `tune` does not hold out."""
+    [(train, test)] = HeldOutThird().cut(Rows.of(load(Source("", invented(rows))).train))
+    for method in methods:
+        found = enter(method, [(train, test)])
+        wrong = error(Predictions.pooled([found.fits[0].probabilities], [test]))
+        yield {"run": method.name, "rows": rows, "error": wrong, **found.times, "MB": found.peak_mb}
+
+
+def whole_command(rows: int, *flags: object) -> dict[str, object]:
+    found = tune(invented(rows), "--method", "auto", *flags)
     return {
-        "run": " ".join(map(str, (method, *flags))),
+        "run": " ".join(map(str, ("tune --method auto", *flags))),
         "rows": rows,
         "error": found.table.tuned_error.item(),
         "seconds": found.seconds,
         "CPU seconds": found.cpu_seconds,
         "MB": found.peak_mb,
-        "model, MB": (out / "models/table.model").stat().st_size >> 20,
     }
 
 
-def catboost(rows: int) -> dict[str, object]:
-    """One fit, on the rows that `tune` does not hold out."""
-    [(train, test)] = HeldOutThird().cut(Rows.of(load(Source("", invented(rows))).train))
-    found = enter("CatBoost", [(train, test)])
-    wrong = error(Predictions.pooled([found.fits[0].probabilities], [test]))
-    return {"run": "CatBoost", "rows": rows, "error": wrong, "seconds": found.seconds, "CPU seconds": found.cpu_seconds}
-
-
-def run(rows: int = 10_000) -> Iterator[dict[str, object]]:
+def run(rows: int = 10_000) -> Figures:
     compile_kernel()
-    for size in (rows, 10 * rows):
-        yield whole_command(size, "auto")
-        yield catboost(size)
-    yield whole_command(10 * rows, "auto", "--time-limit", LIMIT_SECONDS)
-    yield whole_command(rows, "auto-1")
+    auto, catboost = load_method("auto"), Method(VERSION, "CatBoost")
+    yield from own_times(rows, auto, load_method("auto-1"), catboost)
+    yield from own_times(10 * rows, auto, catboost)
+    yield whole_command(10 * rows)
+    yield whole_command(10 * rows, "--time-limit", LIMIT_SECONDS)

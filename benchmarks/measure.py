@@ -6,16 +6,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 CORES = sorted(os.sched_getaffinity(0))[:2]
-SUITE = Path(__file__).parents[1] / "arff/dev"
+DEVELOPMENT, EVALUATION = (Path(__file__).parents[1] / "arff" / suite for suite in ("dev", "eval"))
 MORE_DATA = Path(os.environ.get("MORE_DATA", Path(__file__).parents[2] / "shared/more-data"))
 SCRATCH = tempfile.TemporaryDirectory()
+Figures = Iterator[dict[str, object]]
+"""What a benchmark's `run` yields, each as soon as it is measured."""
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,3 @@ def tune(*arguments: object, out: Path | None = None, cores: list[int] = CORES) 
 
 def compile_kernel() -> None:
     measure(sys.executable, "-m", "wekatune.backends.compiled")
-
-
-@cache
-def full_search(seed: int) -> tuple[Measured, Path]:
-    """`l5` on the whole development suite, into a new folder. Benchmarks share it."""
-    if len(list(SUITE.glob("*_train.arff"))) != 24:
-        raise SystemExit("The development suite is incomplete. Run `wekatune data fetch`.")
-    compile_kernel()
-    out = new_folder()
-    return tune(SUITE, "--seed", seed, out=out), out

@@ -1,20 +1,45 @@
-"""--race beside the full search, on the development suite."""
+"""`--race` beside the full search: `l5` on the development suite."""
 
-import pandas as pd
+from collections.abc import Sequence
+from statistics import fmean
 
-from benchmarks.measure import SUITE, full_search, tune
+from benchmarks.contest import Showing, enter, suite
+from benchmarks.measure import DEVELOPMENT, Figures, compile_kernel
+from wekatune.core.dataset import Fold
+from wekatune.core.metrics import Predictions, error
+from wekatune.search.choice import Rules
+from wekatune.search.method import load_method
+
+RUNS = (("compiled", 1), ("compiled", 2), ("compiled", 3), ("staged", 1))
+"""An engine and a seed. The engine changes only the time."""
 
 
-def run() -> pd.DataFrame:
-    rows = {}
-    for seed in (1, 2, 3):
-        full, raced = full_search(seed)[0], tune(SUITE, "--seed", seed, "--race")
-        rows[f"seed {seed}"] = {
-            "full, s": full.seconds,
-            "race, s": raced.seconds,
+def errors(showing: Showing, folds: Sequence[Fold]) -> list[float]:
+    return [
+        error(Predictions.pooled([fit.probabilities], [test]))
+        for fit, (_, test) in zip(showing.fits, folds, strict=True)
+    ]
+
+
+def run(only: Sequence[str] = ()) -> Figures:
+    compile_kernel()
+    folds = list(suite(DEVELOPMENT, only).values())
+    yardstick = errors(enter(load_method("nb"), folds), folds)
+
+    def row(showing: Showing) -> dict[str, float]:
+        ratio = fmean(own / nb for own, nb in zip(errors(showing, folds), yardstick, strict=True))
+        refits = sum(fit.outcome.fit_seconds for fit in showing.fits)
+        searches = sum(fit.training_seconds for fit in showing.fits) - refits
+        return {"mean ratio": ratio, **showing.times, "of which searching": searches, "refitting": refits}
+
+    for engine, seed in RUNS:
+        full = enter(load_method("l5"), folds, Rules(seed=seed, engine=engine))
+        yield {"engine": engine, "seed": seed, "search": "full", **row(full)}
+        raced = enter(load_method("l5"), folds, Rules(seed=seed, engine=engine, race=True))
+        yield {
+            "engine": engine,
+            "seed": seed,
+            "search": "raced",
+            **row(raced),
             "speed-up": full.seconds / raced.seconds,
-            "full, mean ratio": full.table.tuned_ratio.mean(),
-            "race, mean ratio": raced.table.tuned_ratio.mean(),
         }
-    table = pd.DataFrame(rows)
-    return table.assign(mean=table.mean(axis=1)).T.round(3)

@@ -1,34 +1,42 @@
-"""`l5` on the development suite: each engine, a first run that must compile, and a repeat from the store."""
+"""`l5` on the development suite: each engine's own time, and then the whole command."""
 
 import os
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Sequence
 from unittest.mock import patch
 
-import numpy as np
-import pandas as pd
-
-from benchmarks import peers
-from benchmarks.measure import SUITE, Measured, full_search, new_folder, tune
-
-RESULT = ["nb_wrong", "baseline_wrong", "tuned_wrong", "cv_error", "P", "I"]
+from benchmarks.contest import assert_alike, enter, stock, suite
+from benchmarks.measure import DEVELOPMENT, Figures, Measured, compile_kernel, new_folder, tune
+from wekatune.search.choice import Rules
+from wekatune.search.method import load_method
 
 
-def run() -> Iterator[dict[str, object]]:
-    compiled, out = full_search(1)
+def engines(only: Sequence[str]) -> Figures:
+    l5 = load_method("l5")
+    folds = sorted(suite(DEVELOPMENT, only).values(), key=lambda fold: -fold[0].dataset.values.size)  # an even finish
+    parts = stock([(l5, fold) for fold in folds])
+    seconds = max(each.ended for each in parts) - min(each.started for each in parts)
+    yield {"engine": "stock", "seconds": seconds, "CPU seconds": sum(each.cpu_seconds for each in parts)}
+    for engine in ("staged", "compiled"):
+        ours = enter(l5, folds, Rules(engine=engine))
+        assert_alike(ours.fits, [each.fits[0] for each in parts])
+        yield {"engine": engine, **ours.times, "stock / this": seconds / ours.seconds}
+
+
+def whole_commands(only: Sequence[str]) -> Figures:
+    data, out = [DEVELOPMENT, *(["--only", ",".join(only)] if only else [])], new_folder()
+    usual = tune(*data, out=out)
 
     def row(name: str, measured: Measured) -> dict[str, object]:
-        assert measured.table.equals(compiled.table)
-        return {"run": name, "seconds": measured.seconds, "CPU seconds": measured.cpu_seconds, "MB": measured.peak_mb}
+        assert measured.table.equals(usual.table)
+        return {"tune": name, "seconds": measured.seconds, "CPU seconds": measured.cpu_seconds, "MB": measured.peak_mb}
 
-    yield row("compiled", compiled)
-    yield row("repeated from the store", tune(SUITE, out=out))
+    yield row("as usual", usual)
+    yield row("repeated from the store", tune(*data, out=out))
     with patch.dict(os.environ, NUMBA_CACHE_DIR=str(new_folder())):
-        yield row("compiled, the first time", tune(SUITE))
-    yield row("staged", tune(SUITE, "--engine", "staged"))
+        yield row("the first time, while the kernel compiles", tune(*data))
 
-    largest_first = sorted(SUITE.glob("*_train.arff"), key=lambda file: -file.stat().st_size)  # for an even finish
-    seconds, results = peers.one_process_a_core([partial(peers.stock, file) for file in largest_first])
-    stock = pd.DataFrame(results).set_index("dataset").loc[compiled.table.index]
-    np.testing.assert_allclose(stock[RESULT].astype(float), compiled.table[RESULT], atol=1e-12)
-    yield {"run": "stock", "seconds": seconds, "times compiled": seconds / compiled.seconds}
+
+def run(only: Sequence[str] = ()) -> Figures:
+    compile_kernel()
+    yield from engines(only)
+    yield from whole_commands(only)

@@ -19,12 +19,13 @@ def recommend(
     """Measure a dataset and rank learners for it, in seconds and without fitting."""
     from wekatune.data.splits import load
     from wekatune.report.sections.advice import advice_blocks, advice_rows
-    from wekatune.resilience.advice import advise, shipped_profiles
+    from wekatune.resilience.advice import advise
     from wekatune.resilience.profile import load_profiles
+    from wekatune.resilience.track_record import shipped_track_records, track_records
     from wekatune.resilience.traits import measure_traits
 
     options = flags.options(reading, memory=memory)
-    known = load_profiles(profiles) if profiles else shipped_profiles()
+    known = track_records(load_profiles(profiles)) if profiles else shipped_track_records()
     if not known:
         raise InputError(f"{profiles}: there are no profiles here. Run `wekatune profile` with this --out first.")
     split = load(flags.one_source(file, options))

@@ -89,8 +89,12 @@ class Profile(msgspec.Struct, frozen=True):
         return self.method.heading
 
     @property
+    def curves(self) -> list[Curve]:
+        return [curve for response in self.resilience.values() for curve in response.curves]
+
+    @property
     def checksums(self) -> dict[str, str]:
-        return {curve.dataset: curve.checksum for response in self.resilience.values() for curve in response.curves}
+        return {curve.dataset: curve.checksum for curve in self.curves}
 
     def extends(self, earlier: "Profile") -> bool:
         """Whether the two can be one profile: the same method and folds, and no dataset's curve is lost."""

@@ -31,6 +31,10 @@ class Comparison:
     def slopes(self, measure: str) -> dict[str, float]:
         return {name: slope(self.levels, mean_curve(curves, measure)) for name, curves in self.curves.items()}
 
+    def dataset_slopes(self, name: str, measure: str) -> list[float]:
+        """Their mean is the slope of the mean curve."""
+        return [slope(self.levels, getattr(curve, measure)) for curve in self.curves[name]]
+
 
 def comparisons(profiles: Sequence[Profile], corruption: str) -> list[Comparison]:
     """One for each set of datasets that was run, largest first.

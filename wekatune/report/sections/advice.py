@@ -7,16 +7,17 @@ from wekatune.report.render.blocks import Block, Cell, Number, Table, count, num
 from wekatune.report.render.formats import Row
 from wekatune.resilience.advice import Advice
 from wekatune.resilience.traits import Traits
+from wekatune.search.method import Method, built_in_names
 
 
 def advice_rows(advice: Sequence[Advice]) -> list[Row]:
     return [
         {
             "rank": rank,
-            "learner": each.profile.method.learner or each.profile.method.name,
+            "learner": each.record.method.learner or each.record.method.name,
             "mean_rank": each.mean_rank,
             "fit_seconds": each.fit_seconds,
-            "readable": each.profile.practicality.readable,
+            "readable": each.record.readable,
             "reason": each.reason,
         }
         for rank, each in enumerate(advice, start=1)
@@ -31,8 +32,14 @@ def advice_blocks(name: str, traits: Traits, advice: Sequence[Advice], unfit: di
         f"bits about the class on average, and {traits.irrelevant_share:.0%} of them look irrelevant on their own."
     )
     rows: list[list[Cell]] = [
-        [count(rank), str(record["learner"]), number(each.mean_rank, ".1f"), _duration(each.fit_seconds), each.reason]
-        for rank, (each, record) in enumerate(zip(advice, advice_rows(advice), strict=True), start=1)
+        [
+            count(rank),
+            _as_typed(each.record.method),
+            number(each.mean_rank, ".1f"),
+            _duration(each.fit_seconds),
+            each.reason,
+        ]
+        for rank, each in enumerate(advice, start=1)
     ]
     notes = [
         "The order is the learners' mean rank on the profiled datasets; favouring datasets like yours did no "
@@ -44,6 +51,11 @@ def advice_blocks(name: str, traits: Traits, advice: Sequence[Advice], unfit: di
         measured,
         Table("advice", "Learners to try", ["rank", "learner", "mean rank", "one fit", "why"], rows, notes=notes),
     ]
+
+
+def _as_typed(method: Method) -> str:
+    """What `--learner` takes for it."""
+    return method.name if method.name in built_in_names() else method.learner or method.name
 
 
 def _duration(seconds: float) -> Number:

@@ -41,8 +41,7 @@ def slope_rows(comparison: Comparison) -> list[Row]:
 
 
 def _interval(comparison: Comparison, name: str, measure: str) -> tuple[float, float] | None:
-    slopes = [slope(comparison.levels, getattr(curve, measure)) for curve in comparison.curves[name]]
-    return statistics.bootstrap_interval(slopes)
+    return statistics.bootstrap_interval(comparison.dataset_slopes(name, measure))
 
 
 def _interval_cell(found: tuple[float, float] | None, scale: float, style: str) -> Number:
@@ -79,16 +78,7 @@ def slope_table(comparison: Comparison, *, folded: bool = False) -> Table:
     return Table(
         f"slopes-{comparison.corruption}-{len(comparison.curves)}-learners-{len(comparison.datasets)}-datasets",
         f"{comparison.corruption}: slopes over {counted(len(comparison.datasets), 'dataset')}",
-        [
-            "learner",
-            "clean error",
-            "error slope",
-            "95% interval",
-            "rank",
-            "time slope",
-            "95% interval",
-            "rank",
-        ]
+        ["learner", "clean error", "error slope", "95% interval", "rank", "time slope", "95% interval", "rank"]
         + (["growth"] if by_size else []),
         rows,
         notes=[note + (" Training time follows rows to the power of growth." if by_size else "")],
@@ -185,7 +175,7 @@ def card(profile: Profile) -> Card:
         "Model": f"{(cost.model_bytes or 0) / 1000:,.0f} kB, {'readable' if use.readable else 'not readable'}",
         "Error slopes": ", ".join(slopes),
         "Options": f"{len(use.options)}" + ("; tunes itself" if use.tunes_itself else ""),
-        "Measured on": counted(len({c.dataset for r in profile.resilience.values() for c in r.curves}), "dataset"),
+        "Measured on": counted(len(profile.checksums), "dataset"),
     }
     return Card(profile.name, list(facts.items()))
 
@@ -197,6 +187,6 @@ def resilience(profiles: Sequence[Profile]) -> list[Block]:
         blocks += [slope_table(widest), curve_figure(widest, "errors"), curve_figure(widest, "seconds")]
         if widest.corruption == "irrelevant" and (check := information_check(profiles)):
             blocks += [Figure("mutual-information", *check), size_table(widest, profiles)]
-        blocks += [slope_table(each, folded=len(each.datasets) < statistics.FEWEST_DATASETS) for each in narrower]
+        blocks += [slope_table(each, folded=True) for each in narrower]
     blocks.append(missed_table(profiles))
     return [block for block in blocks if not isinstance(block, Table) or block.rows]

@@ -1,0 +1,69 @@
+"""The little that advice needs of a profile. The package ships these for the study's learners."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from wekatune.resilience.profile import Profile
+from wekatune.resilience.traits import Traits
+from wekatune.search.method import Method
+
+SHIPPED = Path(__file__).with_name("track-records.jsonl")
+_DECIMALS = 4
+
+
+class TrackRecord(msgspec.Struct, frozen=True):
+    method: Method
+    readable: bool
+    time_law: list[float]
+    """The logarithm of a fit's seconds: a constant, then the powers of the rows, the inputs and the classes."""
+    error_slopes: dict[str, float]
+    """By corruption."""
+    errors: dict[str, float]
+    """On each clean dataset, in percent."""
+
+    @classmethod
+    def of(cls, profile: Profile) -> Self:
+        slopes = {name: response.error_slope for name, response in profile.resilience.items()}
+        return cls(
+            profile.method,
+            profile.practicality.readable,
+            [round(each, _DECIMALS) for each in _time_law(profile)],
+            {name: round(slope, _DECIMALS) for name, slope in slopes.items() if slope is not None},
+            {curve.dataset: round(curve.errors[0], _DECIMALS) for curve in profile.curves},
+        )
+
+    @property
+    def name(self) -> str:
+        return self.method.heading
+
+    def expected_seconds(self, traits: Traits) -> float:
+        """One fit's CPU time."""
+        return float(np.exp(np.dot(self.time_law, _log_sizes(traits))))
+
+
+def track_records(profiles: Sequence[Profile]) -> list[TrackRecord]:
+    """Of the learners that finished any dataset."""
+    return [TrackRecord.of(profile) for profile in profiles if profile.curves]
+
+
+def shipped_track_records() -> list[TrackRecord]:
+    return msgspec.json.Decoder(TrackRecord).decode_lines(SHIPPED.read_bytes())
+
+
+def _time_law(profile: Profile) -> list[float]:
+    """No learner can be faster than linear in the rows, whatever small datasets suggest."""
+    from scipy.optimize import lsq_linear
+
+    folds = profile.rules.folds
+    seconds = {curve.dataset: max(curve.fit_seconds[0] / folds, 1e-6) for curve in profile.curves}
+    sizes = [_log_sizes(profile.datasets[name], share_of_rows=1 - 1 / folds) for name in seconds]
+    bounds = [-np.inf, 1, 0.5, 0], [np.inf, 2.5, 2.5, 2]
+    return list(map(float, lsq_linear(sizes, np.log(list(seconds.values())), bounds).x))
+
+
+def _log_sizes(traits: Traits, share_of_rows: float = 1) -> list[float]:
+    return [1, *np.log([traits.rows * share_of_rows, traits.inputs, traits.classes])]
