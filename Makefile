@@ -22,11 +22,9 @@ lock:
 		--extra cluster --group dev pyproject.toml -o requirements.lock
 
 full-study: ## Remake reports/study/. FROM=DIR takes the data from a mirror
-	@scripts/setup benchmark
-	$(BIN)/wekatune data fetch $(if $(FROM),--from $(FROM))
-	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/full_study
+	scripts/full_study $(FROM)
 
-benchmark:
+benchmark: ## Run all benchmarks, or ONLY=NAME
 	@scripts/setup benchmark
 	$(BIN)/wekatune data fetch $(if $(FROM),--from $(FROM))
 	$(BIN)/python -m benchmarks $(ONLY)

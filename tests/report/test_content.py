@@ -7,7 +7,7 @@ from tests.support import ROOT
 from wekatune.core.files import plain_name
 from wekatune.experiment.archive import load_runs
 from wekatune.experiment.run import BASELINE, METHOD
-from wekatune.papers.boosting_verdicts import replication
+from wekatune.papers.boosting_verdicts import boosting_replication
 from wekatune.papers.framing import as_contest
 from wekatune.report.outline import outline
 from wekatune.report.render.blocks import Table
@@ -50,7 +50,7 @@ def test_the_heat_map_marks_the_choice(runs):
 
 
 def test_the_papers_rows_match_as_far_as_they_are_known_to(runs):
-    table = tables(replication(list(runs.values()), []))["paper-table1"]
+    table = tables(boosting_replication(list(runs.values()), []).blocks)["paper-table1"]
     matches = dict(zip(table.columns, map(str, table.footer[0]), strict=True))
     assert (matches["LB"], matches["L5 printed"]) == ("24 of 24", "23 of 24")
 
@@ -62,14 +62,15 @@ def test_verdicts_follow_the_numbers(runs):
         results=[replace(each, entries=[replace(each.entries[0], wrong=0), *each.entries[1:]]) for each in run.results],
     )
     for version, verdict in ((run, "does not hold"), (perfect, "holds")):
-        assert {row[2] for row in tables(replication([version], []))["paper-claims"].rows} == {verdict}
-    assert replication([replace(run, results=[replace(each, known_as=None) for each in run.results])], []) == []
+        assert {row[2] for row in tables(boosting_replication([version], []).blocks)["paper-claims"].rows} == {verdict}
+    other_data = replace(run, results=[replace(each, known_as=None) for each in run.results])
+    assert boosting_replication([other_data], []) is None
 
 
 def test_the_study_has_every_section_and_a_short_answer():
     content = outline(STUDY)
-    assert len(content.sections) == 9
-    assert 2 <= len(content.answer) <= 3
+    assert len(content.sections) == 8
+    assert len(content.answer) == 1
     compared = tables(block for section in content.sections for block in section.blocks)["comparison-evaluate"]
     assert {"auto", "L5", "LB", "RandomForest", "LightGBM"} <= {row[0] for row in compared.rows}
 

@@ -27,7 +27,7 @@ def profiles(methods, corruption, rules):
 
 @pytest.mark.parametrize("name", ["irrelevant", "label-noise"])
 def test_level_0_is_wekas_own_cross_validation(name):
-    learners = ["NaiveBayes", "JRip", "AdaBoostM1 -Q -W J48", "IBk"]
+    learners = ["NaiveBayes", "JRip", "AdaBoostM1 -Q -W J48", "IBk", method_for("rbf-network").learner]
     found = profiles([method_for(each) for each in learners], corruptions.CORRUPTIONS[name], Rules(seed=5))
     for learner, profile in zip(learners, found, strict=True):
         response = profile.resilience[name]

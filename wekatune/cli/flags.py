@@ -39,7 +39,8 @@ Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for results, 
 Seed = Annotated[int, typer.Option(metavar="N", help="Sets the folds. Learners keep their own seeds.")]
 Folds = Annotated[int, typer.Option(metavar="N", help="Folds of cross-validation.")]
 MethodName = Annotated[
-    str | None, search("l5 (the default), l5-printed, auto, or a TOML file.", "--method", metavar="NAME|FILE")
+    str | None,
+    search("l5 (the default), auto, another built-in method, or a TOML file.", "--method", metavar="NAME|FILE"),
 ]
 LearnerText = Annotated[
     str | None, search('A Weka learner, such as "AdaBoostM1 -Q -W J48".', "--learner", metavar="TEXT")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from statistics import fmean
 
@@ -44,9 +45,11 @@ class Point(msgspec.Struct, frozen=True):
         return None if self.refusal else fmean(each for each in self.errors if each is not None)
 
 
-class OptionCurve(msgspec.Struct, frozen=True):
+class OptionCurve(msgspec.Struct, frozen=True, omit_defaults=True):
     option: str
     points: list[Point]
+    weka: str = ""
+    """Set on loading, where the curve comes from another version of Weka than the rest of its sweep."""
 
     @property
     def effect(self) -> float | None:
@@ -75,6 +78,20 @@ class Sweep(msgspec.Struct, frozen=True):
         on_the_same_data = replace(self, datasets=earlier.datasets, checksums=earlier.checksums)
         covers = set(self.datasets) >= set(earlier.datasets) and set(self.checksums) >= set(earlier.checksums)
         return covers and self.learner == earlier.learner and on_the_same_data.facts == earlier.facts
+
+    def fills_in(self, other: "Sweep") -> bool:
+        """Whether it has just what the other's Weka refused outright, as 3.9.7 does with J48's N."""
+        refused = {curve.option for curve in other.curves if curve.effect is None}
+        return (
+            all(curve.option in refused and curve.effect is not None for curve in self.curves)
+            and (self.learner, self.rules, self.datasets) == (other.learner, other.rules, other.datasets)
+            and other.checksums in ([], self.checksums)  # version 0.1 kept none
+            and self.provenance.weka != other.provenance.weka
+        )
+
+    def filled_in_by(self, other: "Sweep") -> "Sweep":
+        theirs = {curve.option: replace(curve, weka=other.provenance.weka) for curve in other.curves}
+        return replace(self, curves=[theirs.get(curve.option, curve) for curve in self.curves])
 
     @property
     def ranked(self) -> list[OptionCurve]:
@@ -122,8 +139,16 @@ def _save(out: Path, name: str, sweep: Sweep) -> None:
 
 
 def load_sweeps(out: Path) -> list[Sweep]:
-    """Where sweeps share a learner, its name is followed by what tells them apart."""
-    sweeps = list(_stored(out).values())
+    return list(_stored(out).values())
+
+
+def as_shown(stored: Sequence[Sweep]) -> list[Sweep]:
+    """One that fills in another becomes part of it. Where the rest share a learner, their names tell them apart."""
+    sweeps = [
+        reduce(Sweep.filled_in_by, (other for other in stored if other.fills_in(sweep)), sweep)
+        for sweep in stored
+        if not any(map(sweep.fills_in, stored))
+    ]
     titles = told_apart([(sweep.learner, sweep.facts) for sweep in sweeps])
     return [replace(sweep, learner=title) for sweep, title in zip(sweeps, titles, strict=True)]
 

@@ -1,22 +1,18 @@
 """Sets the boosting paper's figures and claims beside what was measured on its data."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
-from msgspec.structs import replace
-
 from wekatune.experiment.run import BASELINE, METHOD, YARDSTICK, Result, Run
-from wekatune.experiment.statistics import Tally
-from wekatune.experiment.sweep import OptionCurve, Sweep
+from wekatune.experiment.sweep import Sweep
 from wekatune.papers import catalogue
+from wekatune.papers.boosting_claims import RULES, boosting_claims
 from wekatune.papers.catalogue import part_of_suite
-from wekatune.report.render.blocks import Block, Cell, Number, Table, number
-from wekatune.report.sections.ratios import Summary, tally
-from wekatune.search.choice import Rules
-from wekatune.search.method import Method, load_method
-
-Claim = tuple[str, str, bool | None]
-"""What was claimed, what was measured, and whether the claim holds, if that can be told."""
+from wekatune.papers.claims import Replication, claims_table, how_many_hold
+from wekatune.papers.framing import READINGS, faithful_results
+from wekatune.report.render.blocks import Cell, Number, Table, number
+from wekatune.report.sections.ratios import Summary
+from wekatune.search.method import load_method
 
 _PRINTED_MEANS = {
     ("dev", BASELINE): 2.4,
@@ -24,62 +20,42 @@ _PRINTED_MEANS = {
     ("eval", BASELINE): 2.1,
     ("eval", METHOD): 1.2,
 }
-_METHODS = ("l5-printed", "l5")
-_MATTERS = 0.01
 _TOLERANCE = 0.0101  # the paper cuts off some figures where it rounds others
+_SOURCE = (
+    'Kang and Michalak, "Enhanced version of AdaBoostM1 with J48 Tree learning method", boost J48 trees with '
+    "resampling, and tune the weight threshold P and the number of rounds I. That is L5. L5 printed is a second "
+    "reading, without resampling or the search over I. The baseline LB is AdaBoostM1 at its defaults. "
+    "A ratio is a method's test error over that of Naive Bayes (NB), so lower is better."
+)
 
 
-def claims_table(name: str, title: str, claims: Sequence[Claim], notes: Sequence[str] = ()) -> Table:
-    verdicts = {True: "holds", False: "does not hold", None: "cannot be tested"}
-    rows = [[claim, measured, verdicts[holds]] for claim, measured, holds in claims]
-    return Table(name, title, ["claim", "measured", "verdict"], rows, notes=notes)
-
-
-def _is(method: Method, name: str) -> bool:
-    return replace(method, name="", title="") == replace(load_method(name), name="", title="")
-
-
-def _results(runs: Sequence[Run], name: str, suite: str, *, reshuffled: bool = False) -> dict[str, Result]:
-    """That method's results on the study's splits, from runs that kept to the study's rules."""
-    return {
-        result.known_as.partition("/")[2]: result
-        for run in runs
-        if _is(run.plan.method, name)
-        and _is(run.plan.contenders[BASELINE], "lb")
-        and not (run.plan.resampling or run.plan.group or run.plan.time)
-        if replace(run.plan.rules, engine=Rules().engine) == Rules() and (run.plan.reshuffle is not None) == reshuffled
-        for result in run.results
-        if result.known_as and result.known_as.startswith(f"{suite}/") and not result.partial
-    }
-
-
-def replication(runs: Sequence[Run], sweeps: Sequence[Sweep]) -> list[Block]:
-    claims = [*_result_claims(runs), *(claim for sweep in sweeps for claim in _sweep_claims(sweep))]
-    notes = [f"An option matters if its best and worst value differ by {100 * _MATTERS:g} point of mean error or more."]
-    tables = [
-        claims_table("paper-claims", "The paper's claims", claims, notes if sweeps else []),
-        _means(runs),
-        _rows(runs),
-        _sizes(runs),
-        _sorted_files(runs),
-    ]
-    source = (
-        'These splits are those of Kang and Michalak, "Enhanced version of AdaBoostM1 with J48 Tree learning method". '
-        "L5 is the method that they describe. L5 printed leaves out resampling and the search over I."
+def boosting_replication(runs: Sequence[Run], sweeps: Sequence[Sweep]) -> Replication | None:
+    claims, rows = boosting_claims(runs, sweeps), _rows(runs)
+    judged = claims_table("paper-claims", "The boosting paper's claims", claims, RULES)
+    if not (tables := [each for each in (judged, _means(runs), rows, _sizes(runs), _sorted_files(runs)) if each.rows]):
+        return None
+    return Replication(
+        f"The boosting study: {how_many_hold(claims)}.{_how_far_it_reproduces(rows)}", [_SOURCE, *tables]
     )
-    found: list[Block] = [table for table in tables if table.rows]
-    return [source, *found] if found else []
+
+
+def _how_far_it_reproduces(rows: Table) -> str:
+    matches = dict(zip(rows.columns, rows.footer[0], strict=True))
+    parts = {
+        "LB": "for its baseline",
+        "L5": "for its method as described",
+        "L5 printed": "for a simpler form of that method",
+    }
+    found = [f"on {matches[heading]} {what}" for heading, what in parts.items() if heading in matches]
+    return f" Its results by dataset reproduce {', '.join(found)}." if rows.rows else ""
 
 
 def _means(runs: Sequence[Run]) -> Table:
     rows: list[list[Cell]] = []
     for (suite, at), printed in _PRINTED_MEANS.items():
-        for name in _METHODS:
-            if results := list(_results(runs, name, suite).values()):
-                mean, size = (
-                    Summary.of(results, at).mean,
-                    catalogue.suite_size(suite),
-                )
+        for name in READINGS:
+            if results := list(faithful_results(runs, name, suite).values()):
+                mean, size = Summary.of(results, at).mean, catalogue.suite_size(suite)
                 verdict = "reproduces" if round(mean or 0, 1) == printed else "differs"
                 row: list[Cell] = [
                     catalogue.SUITES[suite],
@@ -90,11 +66,11 @@ def _means(runs: Sequence[Run]) -> Table:
                 ]
                 rows += [] if row in rows else [row]
     columns = ["suite", "learner", "paper", "measured", "verdict"]
-    return Table("paper-table3", "The paper's Table 3: mean ratios", columns, rows)
+    return Table("paper-table3", "Mean ratios, beside the paper's Table 3", columns, rows)
 
 
 def _rows(runs: Sequence[Run]) -> Table:
-    found = {name: results for name in _METHODS if (results := _results(runs, name, "dev"))}
+    found = {name: results for name in READINGS if (results := faithful_results(runs, name, "dev"))}
     either = {dataset: result for results in found.values() for dataset, result in results.items()}
     papers = [paper for paper in catalogue.table("paper") if paper["dataset"] in either]
     columns: dict[str, list[Cell]] = {"dataset": [paper["dataset"] for paper in papers]}
@@ -110,7 +86,8 @@ def _rows(runs: Sequence[Run]) -> Table:
     notes = ["Cells give the ratio, then the error rate. = marks a match with the paper, within 0.01 in both."]
     notes += part_of_suite([each.known_as for each in either.values()])
     rows = list(zip(*columns.values(), strict=True))
-    return Table("paper-table1", "The paper's Table 1", list(columns), rows, [["matches", *matches]], notes)
+    title = "Each development split, beside the paper's Table 1"
+    return Table("paper-table1", title, list(columns), rows, [["matches", *matches]], notes, folded=len(rows) > 12)
 
 
 def _printed(paper: dict[str, str], column: str) -> Number:
@@ -127,20 +104,20 @@ def _measured(paper: dict[str, str], column: str, result: Result | None, at: int
 
 
 def _sizes(runs: Sequence[Run]) -> Table:
-    results = {dataset: result for name in _METHODS for dataset, result in _results(runs, name, "eval").items()}
+    results = {dataset: result for name in READINGS for dataset, result in faithful_results(runs, name, "eval").items()}
     printed = {row["dataset"]: "/".join(list(row.values())[1:]) for row in catalogue.table("paper-table2")}
     rows = []
     for dataset, result in results.items():
         ours = f"{result.train_rows}/{result.test_rows}/{result.features}"
         theirs = printed.get(dataset, "not listed")
         rows.append([dataset, theirs, ours, "reproduces" if ours == theirs else "differs"])
-    title = "The paper's Table 2: training rows/test rows/features"
+    title = "Training rows/test rows/features of each evaluation split, beside the paper's Table 2"
     return Table("paper-table2", title, ["dataset", "paper", "measured", "verdict"], rows, folded=True)
 
 
 def _sorted_files(runs: Sequence[Run]) -> Table:
-    name = next((name for name in _METHODS if _results(runs, name, "dev", reshuffled=True)), "l5")
-    before, after = _results(runs, name, "dev"), _results(runs, name, "dev", reshuffled=True)
+    name = next((name for name in READINGS if faithful_results(runs, name, "dev", reshuffled=True)), "l5")
+    before, after = faithful_results(runs, name, "dev"), faithful_results(runs, name, "dev", reshuffled=True)
     entrants = (YARDSTICK, BASELINE, METHOD)
     errors = {
         dataset: [results[dataset].error(at) or 0 for at in entrants for results in (before, after)]
@@ -152,73 +129,8 @@ def _sorted_files(runs: Sequence[Run]) -> Table:
     order = sorted(errors, key=lambda dataset: errors[dataset][5] - errors[dataset][4])
     rows: list[list[Cell]] = [[dataset, *(number(error, ".1%") for error in errors[dataset])] for dataset in order]
     means = [fmean(column) for column in zip(*errors.values(), strict=True)]
-    notes = (
-        [
-            f"Shuffling before the split takes the mean error of {heading} from {means[4]:.1%} to {means[5]:.1%}: "
-            f"{1 - means[5] / means[4]:.0%} of it came from the order of the files."
-        ]
-        if means and means[4]
-        else []
-    )
+    title = "Test error with the files as they are, and shuffled before the split"
+    if means and means[4]:
+        title += f": {1 - means[5] / means[4]:.0%} of the error of {heading} comes from their order"
     footer: list[list[Cell]] = [["mean", *(number(mean, ".1%") for mean in means)]]
-    return Table("sorted-files", "Test error with the files as they are, and shuffled", columns, rows, footer, notes)
-
-
-def _result_claims(runs: Sequence[Run]) -> Iterator[Claim]:
-    for name in _METHODS:
-        heading = load_method(name).heading
-        development = list(_results(runs, name, "dev").values())
-        if len(development) == catalogue.suite_size("dev"):
-            losses = tally(development, METHOD, BASELINE).losses
-            measured = f"LB beats {heading} on {losses} of {len(development)} development splits"
-            yield "LB beats L5 on only a couple of datasets (3 at most)", measured, losses <= 3
-        if both := development + list(_results(runs, name, "eval").values()):
-            wins, ties, losses = tally(both, METHOD, BASELINE)
-            yield (
-                "L5 is always better than LB",
-                f"{heading} wins {wins}, ties {ties} and loses {losses}",
-                wins == len(both),
-            )
-
-
-def _sweep_claims(sweep: Sweep) -> Iterator[Claim]:
-    if (
-        sweep.learner.partition(" (")[0] != load_method("l5").learner
-        or not all(sweep.known_as)
-        or len(sweep.curves) < 2
-    ):
-        return
-    curves = {curve.option: curve for curve in sweep.curves}
-
-    def judged(claim: str, option: str, holds: Callable[[float, int], bool]) -> Iterator[Claim]:
-        if curve := curves.get(option):
-            rank = sweep.ranked.index(curve) + 1
-            if curve.effect is None:
-                yield claim, f"Weka refuses every value: {curve.points[-1].refusal}", None
-            else:
-                yield claim, f"effect {100 * curve.effect:.1f} points, rank {rank}", holds(curve.effect, rank)
-
-    yield from judged("P matters most", "P", lambda _, rank: rank == 1)
-    yield from judged("I matters", "I", lambda effect, _: effect >= _MATTERS)
-    if duel := _duel(curves.get("Q"), "on", "off"):
-        yield (
-            "Resampling is almost always better (9 times in 10)",
-            _duel_text(*duel),
-            duel[0] >= 0.9 * sum(duel) > 0,
-        )
-    if duel := _duel(curves.get("W"), "J48", "DecisionStump"):
-        yield "J48 is a better base learner than DecisionStump", _duel_text(*duel), duel[0] > duel[1]
-    for option in ("C", "M", "N"):
-        yield from judged(f"J48's {option} matters little", f"base.{option}", lambda effect, _: effect < _MATTERS)
-
-
-def _duel(curve: OptionCurve | None, first: str, second: str) -> tuple[int, int] | None:
-    errors = {point.value: point.errors for point in curve.points if not point.refusal} if curve else {}
-    if not {first, second} <= errors.keys():
-        return None
-    wins, _, losses = Tally.of(*([error or 0 for error in errors[value]] for value in (first, second)))
-    return wins, losses
-
-
-def _duel_text(better: int, worse: int) -> str:
-    return f"better on {better} datasets, worse on {worse}"
+    return Table("sorted-files", title, columns, rows, footer, folded=len(rows) > 12)

@@ -18,15 +18,16 @@ PUBLISHED = (
     Published("C5.0 rules", 0.032, 4.76, "PART"),
     Published("C5.0 tree", 0.034, 4.26, "J48"),
     Published("MLP", 0.129, 378.25, "MultilayerPerceptron"),
-    Published("RBF network", 0.091, 9595.93, "SMO -K RBFKernel"),
+    Published("RBF network", 0.091, 9595.93, "rbf-network"),
     Published("Linear discriminant", 0.035, 4.92, "ClassificationViaRegression -W LinearRegression"),
     Published("Ltree", 0.041, 14.57, "LMT"),
     Published("IB1", 0.135, 56.98, "IBk"),
     Published("Naive Bayes", 0.000, 3.64, "NaiveBayes"),
     Published("Ripper", 0.017, 98.67, "JRip"),
 )
+STAND_IN = {row.learner: row.stand_in for row in PUBLISHED}
 
 LEARNER_SETS = {
     "default": ("NaiveBayes", "J48", "IBk", "lb", "AdaBoostM1 -Q -W J48"),
-    "study": (*(row.stand_in for row in PUBLISHED), "lb", "AdaBoostM1 -Q -W J48"),
+    "study": (*STAND_IN.values(), "lb", "AdaBoostM1 -Q -W J48"),
 }

@@ -1,59 +1,66 @@
 """Decides what the page of an output folder says, and in which order."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import structs
 
-from wekatune.core.errors import InputError, counted
+from wekatune.core.errors import InputError
 from wekatune.experiment.archive import load_runs
-from wekatune.experiment.run import BASELINE, METHOD, Insight, Result, Run
+from wekatune.experiment.run import Insight, Result, Run
 from wekatune.experiment.standings import Standings
-from wekatune.experiment.sweep import Sweep, load_sweeps
-from wekatune.papers.boosting_verdicts import replication
+from wekatune.experiment.sweep import Sweep, as_shown, load_sweeps
+from wekatune.papers.boosting_verdicts import boosting_replication
 from wekatune.papers.catalogue import part_of_suite
 from wekatune.papers.framing import as_contest
 from wekatune.papers.resilience_verdicts import resilience_replication
-from wekatune.report.render.blocks import Block, Code, Section
-from wekatune.report.sections import analysis, comparison, ratios, rivals, searches, single, sweeps, verdict
+from wekatune.report.render.blocks import Block, Code, Section, Table
+from wekatune.report.sections import analysis, comparison, opening, ratios, rivals, searches, single, sweeps, verdict
 from wekatune.report.sections.contest import Contest
 from wekatune.report.sections.leaderboard import leaderboard
 from wekatune.report.sections.resilience import card, resilience
 from wekatune.resampling import CrossValidation
-from wekatune.resilience.corruptions import CORRUPTIONS
 from wekatune.resilience.profile import Profile, load_profiles
-from wekatune.resilience.slopes import comparisons
 from wekatune.search.blending.contest import MOST_FOLDS
 from wekatune.search.choice import Rules
+
+_BOOSTING, _RESILIENCE = "The boosting study, replicated", "The resilience study, replicated"
+_RESULTS, _METHODS = "Results", "Methods compared"
+_Contents = dict[str, Sequence[Block | None]]
+"""By the title of each section."""
 
 
 @dataclass(frozen=True)
 class Outline:
     answer: list[str]
+    """The paragraphs that open the page."""
     sections: list[Section]
     runs: list[Run]
+    further_tables: Sequence[Table] = ()
+    """These become files only, since the page has their figures elsewhere."""
 
 
 def outline(out: Path) -> Outline:
-    runs, swept, profiles = load_runs(out), load_sweeps(out), load_profiles(out)
-    if not (runs or swept or profiles):
+    runs, stored_sweeps, profiles = load_runs(out), load_sweeps(out), load_profiles(out)
+    if not (runs or stored_sweeps or profiles):
         raise InputError(f"{out}: there are no results here. Run `wekatune tune` first, or name a folder with --out.")
-    tuned = [run for run in runs if run.command != "compare"]
+    tuned, swept = [run for run in runs if run.command != "compare"], as_shown(stored_sweeps)
     contests = [as_contest(run) for run in tuned]
     leading = _leading(contests)
     compared = [Standings.of(run) for run in reversed(runs) if run.command == "compare"]
     comparing = {"Contenders compared": [block for each in compared for block in comparison.comparison_blocks(each)]}
     comparison_leads = bool(runs) and runs[-1].command == "compare"
     focus = None if comparison_leads else _focus(contests)
-    sections: dict[str, Sequence[Block | None]] = {
+    boosting, tolerance = boosting_replication(tuned, swept), resilience_replication(profiles)
+    contents: _Contents = {
         **(analysis.sections(*focus) if focus else {}),
         **(comparing if comparison_leads else {}),
-        "Results": [
+        _RESULTS: [
             *(analysis.other_methods(*focus[:2]) if focus else ()),
             *_results(leading, contests, focus and focus[0]),
         ],
-        "Methods compared": [block for contest in leading for block in rivals.side_by_side(contest, tuned)],
+        _METHODS: [b for each in leading for b in (rivals.means_table(each, tuned), *rivals.tests(each, tuned))],
         "What the searches saw": [
             *(searches.grid_figure(contest, folded=contest is not leading[0]) for contest in leading),
             *(searches.votes_table(each) for each in contests if each.several or not each.run.plan.method.blend),
@@ -61,21 +68,51 @@ def outline(out: Path) -> Outline:
         ],
         **comparing,
         "Which options matter": [b for each in swept for b in sweeps.sweep_blocks(each, part_of_suite(each.known_as))],
-        "The boosting study, replicated": replication(tuned, swept),
+        _BOOSTING: boosting.blocks if boosting else [],
         "As data gets worse": resilience(profiles),
-        "The resilience study, replicated": resilience_replication(profiles),
+        _RESILIENCE: tolerance.blocks if tolerance else [],
         "Learner profiles": [card(profile) for profile in profiles],
-        "How to repeat this": _how_to_repeat(runs, swept, profiles),
+        "How to repeat this": _how_to_repeat(runs, stored_sweeps, profiles),
     }
-    filled = [Section(title, found) for title, blocks in sections.items() if (found := _present(blocks))]
     if focus:
-        return Outline([*verdict.headline(*focus), *verdict.decision(*focus)], filled, runs)
-    opening = comparison.answer(compared[0]) if comparison_leads else _run_answer(leading, contests)
-    return Outline([*opening, *_sweep_answer(swept), *_profile_answer(profiles)][:3], filled, runs)
+        return Outline([" ".join([*verdict.headline(*focus), *verdict.decision(*focus)])], _sections(contents), runs)
+    if boosting and tolerance and not comparison_leads and _is_the_studys(contests[-1:]):
+        return _of_both_studies([boosting.verdict, tolerance.verdict], contents, contests, runs)
+    first = comparison.answer(compared[0]) if comparison_leads else opening.run_answer(leading, contests)
+    sentences = [*first, *opening.sweep_answer(swept), *opening.profile_answer(profiles)]
+    return Outline([" ".join(sentences[:3])], _sections(contents), runs)
 
 
-def _present(blocks: Iterable[Block | None]) -> list[Block]:
-    return [block for block in blocks if block]
+def _sections(contents: _Contents) -> list[Section]:
+    return [Section(title, found) for title, blocks in contents.items() if (found := list(filter(None, blocks)))]
+
+
+def _is_the_studys(latest: Sequence[Contest]) -> bool:
+    return any(each.several and all(result.known_as for result in each.run.results) for each in latest)
+
+
+def _of_both_studies(verdicts: list[str], usual: _Contents, contests: Sequence[Contest], runs: list[Run]) -> Outline:
+    """The verdicts come first, the many methods share one table for each suite, and the fine print is folded away."""
+    leading, tuned = _leading(contests), [each.run for each in contests]
+    brief: _Contents = {
+        _BOOSTING: usual[_BOOSTING],
+        _RESILIENCE: usual[_RESILIENCE],
+        **usual,
+        _RESULTS: [
+            " ".join(opening.run_answer(leading, contests)),
+            ratios.summary_table([each for each in contests if each.several]),
+            *map(ratios.ratio_figure, leading),
+            *(ratios.ratio_table(each, folded=True) for each in leading),
+        ],
+        _METHODS: [b for each in leading for b in (rivals.others_table(each, tuned), *rivals.tests(each, tuned))],
+    }
+    shown = {block.name for blocks in brief.values() for block in blocks if isinstance(block, Table)}
+    further = [b for blocks in usual.values() for b in blocks if isinstance(b, Table) and b.name not in shown]
+    return Outline(verdicts, _sections({t: list(map(_with_notes_folded, b)) for t, b in brief.items()}), runs, further)
+
+
+def _with_notes_folded(block: Block | None) -> Block | None:
+    return replace(block, notes_folded=not block.folded) if isinstance(block, Table) else block
 
 
 def _leading(contests: Sequence[Contest]) -> list[Contest]:
@@ -107,61 +144,11 @@ def _results(leading: Sequence[Contest], contests: Sequence[Contest], told: Run 
     ]
 
 
-def _run_answer(leading: Sequence[Contest], contests: Sequence[Contest]) -> list[str]:
-    if not contests:
-        return []
-    run = contests[-1].run
-    scored = [result for result in run.results if result.scored]
-    if len(scored) < 2:
-        result = (scored or run.results)[0]
-        return [single.estimate(run, result), *([single.rivals(run, result)] if scored else [])]
-    tuned, baseline = ratios.Summary.of(scored, METHOD), ratios.Summary.of(scored, BASELINE)
-    if tuned.mean is None:
-        return [
-            "Naive Bayes makes no error on any of these datasets, so no ratio is defined.",
-            rivals.against_baseline(run),
-        ]
-    kind = f"{contests[-1].suite} " if len(leading) > 1 else ""
-    sentences = [
-        f"Over {len(tuned.ratios)} {kind}datasets, {run.title} makes {tuned.mean:.2f} times as many errors as "
-        f"Naive Bayes on average, and the baseline {run.heading(BASELINE)} {baseline.mean:.2f} times as many.",
-        rivals.against_baseline(run),
-    ]
-    field = rivals.rivals(run, [each.run for each in contests])
-    means = {heading: each.summary.mean or 0 for heading, each in field.items() if each.at == METHOD}
-    if len(means) > 1:
-        best = min(means, key=means.__getitem__)
-        sentences.append(f"Of the {len(means)} methods run here, {best} has the lowest mean ratio, {means[best]:.2f}.")
-    return sentences
-
-
-def _sweep_answer(swept: Sequence[Sweep]) -> list[str]:
-    effects = [(c.option, 100 * c.effect) for sweep in swept[:1] for c in sweep.ranked if c.effect is not None]
-    if not effects:
-        return ["Weka refused every value that was swept."] if swept else []
-    (first, most), (last, least) = effects[0], effects[-1]
-    sentences = [f"For {swept[0].learner}, {first} moves the mean error by {most:.1f} points."]
-    return sentences + [f"{last} matters least, at {least:.1f}."] * (last != first)
-
-
-def _profile_answer(profiles: Sequence[Profile]) -> list[str]:
-    for name, corruption in CORRUPTIONS.items():
-        for found in comparisons(profiles, name):
-            slopes = sorted(found.slopes("errors").items(), key=lambda item: item[1])
-            (best, low), (worst, high) = slopes[0], slopes[-1]
-            sentences = [
-                f"Over {counted(len(found.datasets), 'dataset')}, the error of {best} changes by {10 * low:+.2f} "
-                f"points for every 10{corruption.level_means}."
-            ]
-            return sentences + [f"That is the best here; {worst} fares worst, at {10 * high:+.2f}."] * (len(slopes) > 1)
-    return []
-
-
 def _folds_of(run: Run) -> CrossValidation | Rules | None:
     if run.command == "compare":
         return run.plan.resampling
     rules = run.plan.rules
-    return replace(rules, folds=min(rules.folds, MOST_FOLDS)) if run.plan.method.members else rules
+    return structs.replace(rules, folds=min(rules.folds, MOST_FOLDS)) if run.plan.method.members else rules
 
 
 def _how_to_repeat(runs: Sequence[Run], swept: Sequence[Sweep], profiles: Sequence[Profile]) -> list[Block]:

@@ -28,7 +28,7 @@ def write_report(path: Path) -> Path:
     content, out = outline(path), OutputFolder(path)
     blocks = [block for section in content.sections for block in section.blocks]
     images = {block.name: _save_chart(out, block) for block in blocks if isinstance(block, Figure)}
-    for table in (block for block in blocks if isinstance(block, Table)):
+    for table in (block for block in (*blocks, *content.further_tables) if isinstance(block, Table)):
         for suffix, render in (
             ("md", formats.as_markdown),
             ("csv", formats.as_csv),
@@ -100,7 +100,7 @@ def _html(content: Outline, images: dict[str, bytes]) -> str:
 
 
 def _markdown(content: Outline, out: OutputFolder) -> str:
-    parts = [f"# {_TITLE}", formats.markdown_text(" ".join(content.answer))]
+    parts = [f"# {_TITLE}", *map(formats.markdown_text, content.answer)]
     for section in content.sections:
         parts += [f"## {section.title}", *filter(None, (_markdown_block(block, out) for block in section.blocks))]
     return "\n\n".join(parts) + "\n"
@@ -111,8 +111,13 @@ def _markdown_block(block: Block, out: OutputFolder) -> str:
         caption = formats.markdown_text(block.caption)
         picture = out.place(_chart_name(block, "png")).name
         return f"![{caption}](charts/{picture})\n\n{caption}"
-    text = formats.as_markdown(block)
     if isinstance(block, Table) and block.folded:
-        summary = html.escape(formats.printable(block.title))
-        return f"<details><summary>{summary}</summary>\n\n{text.partition(chr(10) * 2)[2]}\n\n</details>"
-    return text
+        return _folded(block.title, formats.as_markdown(block).partition("\n\n")[2])
+    if isinstance(block, Table) and block.notes and block.notes_folded:
+        notes = "\n\n".join(map(formats.markdown_text, block.notes))
+        return f"{formats.as_markdown(replace(block, notes=()))}\n\n{_folded('Notes', notes)}"
+    return formats.as_markdown(block)
+
+
+def _folded(summary: str, markdown: str) -> str:
+    return f"<details><summary>{html.escape(formats.printable(summary))}</summary>\n\n{markdown}\n\n</details>"

@@ -218,4 +218,9 @@ def _cause(error: Java) -> str:
     if isinstance(error, java("java.lang.ClassNotFoundException")) or "class called: " in cause:
         name = cause.rpartition(" ")[2]
         return missing_package(name) or f"there is no class {name} of the kind that is needed there"
+    if cause == "Model selection method not implemented":
+        return (
+            f"reduced-error pruning (-R) is broken in Weka {weka_version()}. "
+            "It works in 3.9.6, which you get with `pip install python-weka-wrapper3==0.3.2`"
+        )
     return cause

@@ -46,6 +46,7 @@ class Table:
     footer: Sequence[Sequence[Cell]] = ()
     notes: Sequence[str] = ()
     folded: bool = False
+    notes_folded: bool = False
 
     @property
     def caption(self) -> str:

@@ -73,7 +73,7 @@ def ratio_table(contest: Contest, *, folded: bool = False) -> Table:
             result.dataset + (" (partial)" if result.partial else ""),
             *map(count, (result.train_rows, result.test_rows, result.features)),
             number(result.error(YARDSTICK), ".1%"),
-            *(_ratio_cell(result, at) for at in _COMPARED),
+            *(ratio_cell(result, at) for at in _COMPARED),
             *(_value_cell(result.search.best.setting[option]) for option in options if result.search),
         ]
         for result in run.results
@@ -100,7 +100,7 @@ def ratio_table(contest: Contest, *, folded: bool = False) -> Table:
     )
 
 
-def _ratio_cell(result: Result, at: int) -> Number:
+def ratio_cell(result: Result, at: int) -> Number:
     if not result.scored:
         return Number(None, "no score")
     ratio = result.ratio(at)

@@ -46,23 +46,48 @@ def rivals(main: Run, runs: Sequence[Run]) -> dict[str, Rival]:
     return found if order else {}
 
 
-def side_by_side(contest: Contest, runs: Sequence[Run]) -> list[Block | None]:
+def _best_first(field: dict[str, Rival]) -> dict[str, Rival]:
+    return dict(sorted(field.items(), key=lambda item: item[1].summary.mean or 0))
+
+
+def means_table(contest: Contest, runs: Sequence[Run]) -> Table | None:
     main, name = contest.run, f"comparison-{contest.run.command}"
     if not (field := rivals(main, runs)):
-        return []
-    in_order = dict(sorted(field.items(), key=lambda item: item[1].summary.mean or 0))
+        return None
     rows: list[list[Cell]] = [
         [heading, number(fmean(each.errors), ".1%"), number(each.summary.mean), each.summary.interval]
-        for heading, each in in_order.items()
+        for heading, each in _best_first(field).items()
     ]
     first, *more = field[main.title].results
     if not more:
-        table = Table(name, f"Methods on {first.dataset}", ["method", "error", "ratio"], [row[:3] for row in rows])
-        return [table, _pairs_on_one(name, first, in_order)]
-    scope, columns = f"the {contest.suite} suite", ["method", "mean error", "mean ratio", "95% interval"]
+        return Table(name, f"Methods on {first.dataset}", ["method", "error", "ratio"], [row[:3] for row in rows])
+    title = f"Methods on the {contest.suite} suite ({1 + len(more)} datasets)"
+    return Table(name, title, ["method", "mean error", "mean ratio", "95% interval"], rows)
+
+
+def others_table(contest: Contest, runs: Sequence[Run]) -> Table | None:
+    """The other methods by dataset."""
+    main, field = contest.run, _best_first(rivals(contest.run, runs))
+    others = {heading: each.results for heading, each in field.items() if each.at == METHOD and heading != main.title}
+    rows: list[list[Cell]] = [
+        [results[0].dataset, *(ratios.ratio_cell(result, METHOD) for result in results)]
+        for results in zip(*others.values(), strict=True)
+    ]
+    title = f"The other methods{contest.where}: errorC/errorNB, then the error rate"
+    return Table(f"others-{main.command}", title, ["dataset", *others], rows, folded=True) if rows else None
+
+
+def tests(contest: Contest, runs: Sequence[Run]) -> list[Block | None]:
+    """Whether the methods differ by more than chance."""
+    main, name = contest.run, f"comparison-{contest.run.command}"
+    if not (field := rivals(main, runs)):
+        return []
+    first, *more = field[main.title].results
+    if not more:
+        return [_pairs_on_one(name, first, _best_first(field))]
+    scope = f"the {contest.suite} suite"
     return [
-        Table(name, f"Methods on {scope} ({1 + len(more)} datasets)", columns, rows),
-        ranking.wilcoxon_table(name, scope, {h: each.errors for h, each in in_order.items()}, "error rates"),
+        ranking.wilcoxon_table(name, scope, {h: each.errors for h, each in _best_first(field).items()}, "error rates"),
         ranking.rank_figure(f"ranks-{main.command}", scope, {h: each.errors for h, each in field.items()}),
     ]
 

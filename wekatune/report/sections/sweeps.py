@@ -31,6 +31,7 @@ def effect_table(sweep: Sweep, remarks: Sequence[str]) -> Table:
         ends = [scored[0].value, scored[-1].value] if scored else ["-", "-"]
         rows.append([count(rank), curve.option, number(curve.effect and 100 * curve.effect, ".2f", "refused"), *ends])
     notes = ["The effect is the mean error at the worst value less that at the best, in percentage points."]
+    notes += [f"{curve.option} was measured on Weka {curve.weka}." for curve in sweep.curves if curve.weka]
     notes += [*remarks] + [f"{each.dataset} failed: {each.cause}" for each in sweep.failures]
     columns = ["rank", "option", "effect", "best value", "worst value"]
     return Table(f"effects-{sweep.learner}", f"Options of {sweep.learner} by effect", columns, rows, notes=notes)
