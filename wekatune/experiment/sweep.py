@@ -84,7 +84,8 @@ class Sweep(msgspec.Struct, frozen=True):
         refused = {curve.option for curve in other.curves if curve.effect is None}
         return (
             all(curve.option in refused and curve.effect is not None for curve in self.curves)
-            and (self.learner, self.rules, self.datasets) == (other.learner, other.rules, other.datasets)
+            and (self.learner, self.datasets) == (other.learner, other.datasets)
+            and replace(self.rules, engine=other.rules.engine) == other.rules
             and other.checksums in ([], self.checksums)  # version 0.1 kept none
             and self.provenance.weka != other.provenance.weka
         )

@@ -50,7 +50,8 @@ def _about_options(sweep: Sweep) -> Iterator[Claim]:
     curves = {curve.option: curve for curve in sweep.curves}
     if (threshold := curves.get("P")) and threshold.effect is not None:
         largest = sweep.ranked[0]
-        rival = "" if largest is threshold else f"; option {largest.option} has {100 * (largest.effect or 0):.1f}"
+        name = "the base learner" if largest.option == "W" else largest.option
+        rival = "" if largest is threshold else f"; {name} has {100 * (largest.effect or 0):.1f}"
         yield Claim("P matters most", f"an effect of {100 * threshold.effect:.1f} points{rival}", largest is threshold)
     if "I" in curves:
         yield _matters("I matters", curves["I"], claimed=True)
@@ -59,9 +60,9 @@ def _about_options(sweep: Sweep) -> Iterator[Claim]:
         yield Claim("Resampling is almost always better (9 times in 10)", _duel_text(duel), holds)
     if duel := _duel(curves.get("W"), "J48", "DecisionStump"):
         yield Claim("J48 is a better base learner than DecisionStump", _duel_text(duel), duel.wins > duel.losses)
-    for option in ("C", "M", "N"):
+    for option, meaning in (("C", "pruning confidence"), ("M", "rows in a leaf"), ("N", "pruning folds")):
         if curve := curves.get(f"base.{option}"):
-            yield _matters(f"J48's {option} matters little", curve, claimed=False)
+            yield _matters(f"J48's {option} ({meaning}) matters little", curve, claimed=False)
 
 
 def _errors_by_value(curve: OptionCurve) -> dict[str, list[float]]:

@@ -41,13 +41,9 @@ def boosting_replication(runs: Sequence[Run], sweeps: Sequence[Sweep]) -> Replic
 
 def _how_far_it_reproduces(rows: Table) -> str:
     matches = dict(zip(rows.columns, rows.footer[0], strict=True))
-    parts = {
-        "LB": "for its baseline",
-        "L5": "for its method as described",
-        "L5 printed": "for a simpler form of that method",
-    }
-    found = [f"on {matches[heading]} {what}" for heading, what in parts.items() if heading in matches]
-    return f" Its results by dataset reproduce {', '.join(found)}." if rows.rows else ""
+    parts = {"LB": "its baseline", "L5": "its method as described", "L5 printed": "a simpler form of that method"}
+    found = [f"{matches[heading]} for {what}" for heading, what in parts.items() if heading in matches]
+    return f" Dataset by dataset, its printed results reproduce: {'; '.join(found)}." if rows.rows else ""
 
 
 def _means(runs: Sequence[Run]) -> Table:
