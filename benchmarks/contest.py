@@ -22,6 +22,7 @@ import pandas as pd
 from benchmarks import rivals
 from benchmarks.measure import CORES, measure, new_folder
 from wekatune.core.dataset import Fold, Rows
+from wekatune.core.metrics import Predictions, error
 from wekatune.core.task import Outcome
 from wekatune.data.splits import find_sources, load
 from wekatune.execution.resources import Resources
@@ -52,6 +53,12 @@ class Showing:
     @property
     def times(self) -> dict[str, float]:
         return {"seconds": self.seconds, "CPU seconds": self.cpu_seconds}
+
+    def errors(self, folds: Sequence[Fold]) -> list[float]:
+        return [
+            error(Predictions.pooled([fit.probabilities], [test]))
+            for fit, (_, test) in zip(self.fits, folds, strict=True)
+        ]
 
 
 def suite(folder: Path, only: Sequence[str] = ()) -> dict[str, Fold]:

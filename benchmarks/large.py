@@ -4,7 +4,6 @@ from benchmarks.contest import enter
 from benchmarks.measure import Figures, compile_kernel, tune
 from benchmarks.tables import invented
 from wekatune.core.dataset import Rows
-from wekatune.core.metrics import Predictions, error
 from wekatune.data.splits import Source, load
 from wekatune.resampling import HeldOutThird
 from wekatune.search.method import VERSION, Method, load_method
@@ -14,10 +13,10 @@ LIMIT_SECONDS = 60
 
 def own_times(rows: int, *methods: Method) -> Figures:
     """On the rows that `tune` does not hold out."""
-    [(train, test)] = HeldOutThird().cut(Rows.of(load(Source("", invented(rows))).train))
+    folds = HeldOutThird().cut(Rows.of(load(Source("", invented(rows))).train))
     for method in methods:
-        found = enter(method, [(train, test)])
-        wrong = error(Predictions.pooled([found.fits[0].probabilities], [test]))
+        found = enter(method, folds)
+        [wrong] = found.errors(folds)
         yield {"run": method.name, "rows": rows, "error": wrong, **found.times, "MB": found.peak_mb}
 
 

@@ -5,8 +5,6 @@ from statistics import fmean
 
 from benchmarks.contest import Showing, enter, suite
 from benchmarks.measure import DEVELOPMENT, Figures, compile_kernel
-from wekatune.core.dataset import Fold
-from wekatune.core.metrics import Predictions, error
 from wekatune.search.choice import Rules
 from wekatune.search.method import load_method
 
@@ -14,20 +12,13 @@ RUNS = (("compiled", 1), ("compiled", 2), ("compiled", 3), ("staged", 1))
 """An engine and a seed. The engine changes only the time."""
 
 
-def errors(showing: Showing, folds: Sequence[Fold]) -> list[float]:
-    return [
-        error(Predictions.pooled([fit.probabilities], [test]))
-        for fit, (_, test) in zip(showing.fits, folds, strict=True)
-    ]
-
-
 def run(only: Sequence[str] = ()) -> Figures:
     compile_kernel()
     folds = list(suite(DEVELOPMENT, only).values())
-    yardstick = errors(enter(load_method("nb"), folds), folds)
+    yardstick = enter(load_method("nb"), folds).errors(folds)
 
     def row(showing: Showing) -> dict[str, float]:
-        ratio = fmean(own / nb for own, nb in zip(errors(showing, folds), yardstick, strict=True))
+        ratio = fmean(own / nb for own, nb in zip(showing.errors(folds), yardstick, strict=True))
         refits = sum(fit.outcome.fit_seconds for fit in showing.fits)
         searches = sum(fit.training_seconds for fit in showing.fits) - refits
         return {"mean ratio": ratio, **showing.times, "of which searching": searches, "refitting": refits}
