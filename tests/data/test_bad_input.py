@@ -22,7 +22,7 @@ ARFF = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
         ("few.csv", "x,c\n5,a\n2,b\n7,a\n4,b\n3,a\n1,b\n", "--folds 4"),
         ("page.csv", "<!DOCTYPE html><html>", "web page"),
         ("binary.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
-        ("cut.csv.gz", gzip.compress(b"x,c\n" + b"1,a\n2,b\n" * 500)[:-20], "cut off"),
+        ("cut.csv.gz", gzip.compress(b"x,c\n" + b"1,a\n2,b\n" * 500, mtime=0)[:-20], "cut off"),
         ("cut.xlsx", b"PK\x03\x04 and no more", "xlsx"),
         ("cut-header.arff", ARFF[:30], "no @data"),
         ("cut-row.arff", ARFF + "1,a\n2", "line 6: 1 value"),
