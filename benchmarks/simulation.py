@@ -13,7 +13,7 @@ from benchmarks.contest import fit_all
 from wekatune.backends.compiled import cache
 from wekatune.backends.weka import jvm
 from wekatune.core.dataset import Fold
-from wekatune.core.task import Outcome, Task
+from wekatune.core.task import Outcome, Task, task_seconds
 from wekatune.execution import store
 from wekatune.execution.keys import key_for, outcome_keys
 from wekatune.execution.runner import Runner
@@ -51,7 +51,7 @@ class _Replay:
         kernel = cache.version() if task.backlog else ""
         keys = outcome_keys(task, jvm.weka_version())
         outcomes = [self._stored.get(key_for(kernel, key)) or self._stored.get(key) for key in keys]
-        self.task_seconds.append(seconds := outcomes[-1].fit_seconds + sum(o.predict_seconds for o in outcomes))
+        self.task_seconds.append(seconds := task_seconds(outcomes))
         await asyncio.sleep(seconds)
         return outcomes
 

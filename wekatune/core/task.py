@@ -1,6 +1,7 @@
 """The unit of work: fit a learner on some rows, and predict others."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -37,6 +38,11 @@ class Outcome:
     """Why there are no predictions."""
     kernel: str = ""
     """The version of the compiled kernel that gave it, or nothing if Weka did."""
+
+
+def task_seconds(outcomes: Sequence[Outcome]) -> float:
+    """The CPU time of the task that gave them. Each stage's fit includes those before it."""
+    return outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from wekatune.backends.weka import jvm
 from wekatune.core.dataset import Dataset
 from wekatune.core.errors import OutOfHeapError, counted
 from wekatune.core.notices import log
-from wekatune.core.task import Outcome, Task
+from wekatune.core.task import Outcome, Task, task_seconds
 from wekatune.execution.executors import Executor
 from wekatune.execution.keys import distrust_key, key_for, outcome_keys
 from wekatune.execution.store import Store
@@ -170,7 +170,7 @@ class Runner:
             self.progress.reused += 1
             self.progress.compiled += any(outcome and outcome.kernel for outcome in found)
         if outcomes := [outcome for outcome in found if outcome]:
-            self._cpu.seconds += outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
+            self._cpu.seconds += task_seconds(outcomes)
             self._answered_by.update(outcome.kernel for outcome in outcomes)
         return found
 

@@ -85,7 +85,7 @@ class Sweep(msgspec.Struct, frozen=True):
         return (
             all(curve.option in refused and curve.effect is not None for curve in self.curves)
             and (self.learner, self.datasets) == (other.learner, other.datasets)
-            and replace(self.rules, engine=other.rules.engine) == other.rules
+            and self.rules.agrees_with(other.rules)
             and other.checksums in ([], self.checksums)  # version 0.1 kept none
             and self.provenance.weka != other.provenance.weka
         )

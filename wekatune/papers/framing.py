@@ -29,7 +29,7 @@ def faithful_results(runs: Sequence[Run], name: str, suite: str, *, reshuffled: 
         if _is(run.plan.method, name)
         and _is(run.plan.contenders[BASELINE], "lb")
         and not (run.plan.resampling or run.plan.group or run.plan.time)
-        if replace(run.plan.rules, engine=Rules().engine) == Rules() and (run.plan.reshuffle is not None) == reshuffled
+        if run.plan.rules.agrees_with(Rules()) and (run.plan.reshuffle is not None) == reshuffled
         for result in run.results
         if result.known_as and result.known_as.startswith(f"{suite}/") and not result.partial
     }

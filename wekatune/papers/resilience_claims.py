@@ -11,7 +11,7 @@ from wekatune.experiment import statistics
 from wekatune.papers.claims import Claim
 from wekatune.papers.stand_ins import STAND_IN
 from wekatune.resilience.profile import Profile, Response
-from wekatune.resilience.slopes import Comparison, slope
+from wekatune.resilience.slopes import Comparison, fitted_line
 
 _RESAMPLES = 1000
 _BOOSTED, _TREE = "Boosted C5.0", "C5.0 tree"
@@ -99,11 +99,9 @@ def _about_the_hidden_layer(profiles: Sequence[Profile]) -> Claim:
     if not (response := _tuned_network(profiles)):
         return Claim(text, "This needs a profile of MultilayerPerceptron with a grid over H", None)
     sizes = np.array([curve.structure for curve in response.curves])
-    ends = np.array([response.levels[0], response.levels[-1]]) - np.mean(response.levels)
 
     def judge(datasets: Ints) -> Iterator[Claim]:
-        mean = sizes[datasets].mean(axis=0)
-        first, last = mean.mean() + slope(response.levels, mean) * ends  # of the fitted line, since choices are noisy
+        first, *_, last = fitted_line(response.levels, sizes[datasets].mean(axis=0))  # since each choice is noisy
         measured = f"{first:.1f} to {last:.1f} units, chosen by cross-validation on {counted(len(sizes), 'dataset')}"
         yield Claim(text, measured, bool(last >= 1.75 * first))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -13,6 +14,12 @@ def slope(levels: Sequence[float], values: Sequence[float]) -> float:
     from scipy.stats import linregress
 
     return float(linregress(levels, np.subtract(values, values[0])).slope)  # so that a flat curve gives exactly 0
+
+
+def fitted_line(levels: Sequence[float], values: Sequence[float]) -> list[float]:
+    """The least-squares line's value at each level."""
+    rise, middle = slope(levels, values), fmean(levels)
+    return [fmean(values) + rise * (level - middle) for level in levels]
 
 
 def mean_curve(curves: Sequence[Curve], measure: str) -> list[float]:

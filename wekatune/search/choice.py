@@ -35,6 +35,10 @@ class Rules(msgspec.Struct, frozen=True):
             earlier.costs if options.cost_matrix is None else costs_from(options.cost_matrix),
         )
 
+    def agrees_with(self, other: "Rules") -> bool:
+        """Whether both give the same results, which the engine does not change."""
+        return msgspec.structs.replace(self, engine=other.engine) == other
+
     def resampling(self, most_folds: int | None = None) -> Resampling:
         return SearchFolds(min(self.folds, most_folds or self.folds), self.seed)
 

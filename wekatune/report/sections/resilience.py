@@ -1,7 +1,6 @@
 """Tables, curves and cards from learners' profiles."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from wekatune.report.render.charts import HeatMap, HeatMaps, Lines, shades
 from wekatune.report.render.formats import Row
 from wekatune.resilience.corruptions import CORRUPTIONS
 from wekatune.resilience.profile import Curve, Profile
-from wekatune.resilience.slopes import Comparison, comparisons, mean_curve, slope
+from wekatune.resilience.slopes import Comparison, comparisons, fitted_line, mean_curve, slope
 
 
 def slope_rows(comparison: Comparison) -> list[Row]:
@@ -119,8 +118,7 @@ def missed_table(profiles: Sequence[Profile]) -> Table:
 def curve_figure(comparison: Comparison, measure: str) -> Figure:
     means = {name: mean_curve(curves, measure) for name, curves in comparison.curves.items()}
     means = dict(sorted(means.items(), key=lambda item: item[0].lower()))
-    centred = np.array(comparison.levels) - fmean(comparison.levels)
-    fits = {name: (fmean(curve) + slope(comparison.levels, curve) * centred).tolist() for name, curve in means.items()}
+    fits = {name: fitted_line(comparison.levels, curve) for name, curve in means.items()}
     what, axis = ("error", "mean error, %") if measure == "errors" else ("time", "mean CPU seconds")
     level = CORRUPTIONS[comparison.corruption].level_means
     return Figure(
