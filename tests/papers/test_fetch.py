@@ -45,7 +45,8 @@ def server(shared, monkeypatch):
 
 
 def test_a_folder_gives_all_44_splits_with_their_labels(cli, shared):
-    assert "44 of 44" in cli("data", "fetch", "--from", shared / "study/mirror").out
+    done = cli("data", "fetch", "--from", shared / "study/mirror")
+    assert "44 of 44" in done.out and "warning" not in done.err
     for suite in ("dev", "eval"):
         assert digests(Path("arff") / suite) == digests(shared / "study" / suite)
 

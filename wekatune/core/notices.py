@@ -67,6 +67,18 @@ def collected_warnings() -> Iterator[list[str]]:
         log.removeFilter(collect)
 
 
+@contextmanager
+def silenced() -> Iterator[None]:
+    def drop(_: logging.LogRecord) -> bool:
+        return False
+
+    log.addFilter(drop)
+    try:
+        yield
+    finally:
+        log.removeFilter(drop)
+
+
 def no_effect(option: str, reason: str) -> None:
     """Warn of an option that is accepted and does nothing."""
     log.warning("%s has no effect: %s.", option, reason)

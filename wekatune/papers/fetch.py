@@ -14,6 +14,7 @@ import urllib3
 
 from wekatune.core.errors import InputError, WekatuneError, near_match
 from wekatune.core.files import make_folder, write
+from wekatune.core.notices import silenced
 from wekatune.data.arff_output import write_arff
 from wekatune.data.splits import Source, load, split_by_recipe
 from wekatune.papers import catalogue
@@ -51,6 +52,7 @@ def fetch(folder: Path, base: str, only: Sequence[str] = ()) -> Iterator[tuple[s
             yield f"{suite}/{name}", error
 
 
+@silenced()  # advice on fitting these tables is out of place, and would name scratch files
 def _complete(folder: Path, suite: str, name: str, base: str) -> str:
     targets = [folder / f"{name}_{part}.arff" for part in ("train", "test")]
     if all(target.exists() for target in targets) and _recognise(*targets) == f"{suite}/{name}":
