@@ -46,6 +46,17 @@ def test_a_method_tunes_itself_inside_each_fold():
     assert profile.resilience["missing"].curves[0].errors[0] == pytest.approx(weka.pctIncorrect())
 
 
+def test_progress_counts_a_dataset_by_its_size():
+    shares = []
+    resources = Resources(jobs=1, listener=lambda progress: shares.append(progress.share))
+    sources = find_sources([shipped("labor"), shipped("ionosphere")])
+    run_profiles(sources, [method_for("ZeroR")], [corruptions.CORRUPTIONS["missing"]], Rules(folds=4), resources)
+    small, large = 57 * 17, 351 * 35
+    first_step = next(share for share in shares if share)
+    assert first_step * (4 + 1) * (small + large) in [pytest.approx(small), pytest.approx(large)]
+    assert shares == sorted(shares)
+
+
 def test_label_noise_leaves_test_rows_alone():
     """With every training label flipped, only a learner scored on true labels is nearly always wrong."""
     flip_all = replace(corruptions.CORRUPTIONS["label-noise"], levels=(0, 100))

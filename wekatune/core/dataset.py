@@ -186,6 +186,10 @@ class Rows:
         return len(self.index)
 
     @property
+    def cells(self) -> int:
+        return len(self) * len(self.dataset.attributes)
+
+    @property
     def classes(self) -> Floats:
         return self.dataset.classes[self.index]
 

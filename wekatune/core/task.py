@@ -70,7 +70,7 @@ class Task:
     @property
     def effort(self) -> int:
         """A rough measure of the work, for ordering tasks and estimating the time left."""
-        return len(self.train) * len(self.train.dataset.attributes)
+        return self.train.cells
 
     def only(self, positions: list[int]) -> "Task":
         return replace(self, stages=tuple(self.stages[at] for at in positions)) if self.stages else self

@@ -47,7 +47,8 @@ async def measure_curves(
     It goes fold by fold, all levels at once. A learner that outlasts the cap then wastes one fold at most,
     and changes in the machine's speed touch all levels alike.
     """
-    folds = CrossValidation(rules.folds, seed=rules.seed).cut(Rows.of(dataset))
+    rows = Rows.of(dataset)
+    folds = CrossValidation(rules.folds, seed=rules.seed).cut(rows)
     whole = [] if corruption.training_only else [corruption.apply(dataset, p, rules.seed) for p in corruption.levels]
     fits: dict[int, list[list[_Fit]]] = {at: [] for at in range(len(methods))}
     missed: dict[int, str] = {}
@@ -69,7 +70,7 @@ async def measure_curves(
             for level in corruption.levels
         ]
         await asyncio.gather(*(advance(at, versions) for at in fits if at not in missed))
-        runner.progress.done_steps += 1
+        runner.progress.done_steps += rows.cells
     tests = [test for _, test in folds]
     return [missed.get(at) or _summarise(name, dataset, list(zip(*fits[at], strict=True)), tests) for at in fits]
 

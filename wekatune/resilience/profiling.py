@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from wekatune.backends.weka import learners
+from wekatune.core.dataset import Rows
 from wekatune.data.batch import Failure, for_each
 from wekatune.data.splits import Source, Split
 from wekatune.execution.provenance import Provenance, provenance
@@ -78,14 +79,15 @@ async def _examine(
         if corruption.name == "irrelevant"
         for level in corruption.levels
     ]
-    runner.progress.planned_steps += len(corruptions) * rules.folds + 1
+    step = Rows.of(dataset).cells  # a fold of a large dataset is more of the work than a fold of a small one
+    runner.progress.planned_steps += step * (len(corruptions) * rules.folds + 1)
     curves = {}
     for corruption in corruptions:
         measured = await measure_curves(runner, split.name, dataset, methods, corruption, rules)
         curves[corruption.name] = dict(zip(names, measured, strict=True))
     able = [m for m in methods if any(isinstance(found[m.name], Measured) for found in curves.values())]
     decomposed = await asyncio.gather(*(bias_and_variance(runner, dataset, method, rules) for method in able))
-    runner.progress.done_steps += 1
+    runner.progress.done_steps += step
     by_name = {method.name: found for method, found in zip(able, decomposed, strict=True)}
     return _Findings(split.name, measure_traits(dataset), information, curves, by_name)
 
