@@ -1,13 +1,15 @@
 BIN := .venv/bin
 
-.PHONY: study test lint lock full-study benchmark
+.PHONY: study test lint kernel lock full-study benchmark
 
 study: ## Set up, and run the study on the shipped data
 	@scripts/setup run
 	$(BIN)/wekatune tune arff/dev/
 	$(BIN)/wekatune evaluate arff/eval/
 
-test: lint ## Set up, and run every check
+test: ## Set up, and run every check
+	@scripts/setup test
+	@$(MAKE) --no-print-directory --jobs 2 lint kernel
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint:
@@ -16,6 +18,9 @@ lint:
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+kernel: # pytest would compile it too, but with the other core idle
+	$(BIN)/python -m wekatune.backends.compiled
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
