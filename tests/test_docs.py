@@ -53,4 +53,6 @@ def test_links_lead_somewhere(page):
     + [f"data {each}" for each in ("fetch", "split", "show", "corrupt")],
 )
 def test_every_command_has_help(cli, command):
-    assert "--quiet" in re.sub(r"\x1b\[[\d;]*m", "", cli(*command.split(), "--help").out)
+    shown = re.sub(r"\x1b\[[\d;]*m", "", cli(*command.split(), "--help").out)
+    assert "--quiet" in shown
+    assert "<bool>" not in shown

@@ -27,7 +27,7 @@ class Design:
 
 def compare(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Tables, folders of them, or an experiment file (.toml).")
+        list[Path], typer.Argument(metavar="PATH", help="Tables, folders of them, or an experiment file (.toml).")
     ],
     output: flags.Output,
     design: Design,

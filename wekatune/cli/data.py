@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 
 from wekatune.cli import flags, printing
-from wekatune.cli.groups import Command, flattened
+from wekatune.cli.groups import Command, Commands, flattened
 from wekatune.cli.profile import CORRUPTION_NAMES
 from wekatune.core.errors import InputError, WekatuneError
 from wekatune.core.notices import log, no_effect
 
-app = typer.Typer(help="Fetch, split, describe and corrupt datasets.", no_args_is_help=True)
+app = typer.Typer(help="Fetch, split, describe and corrupt datasets.", cls=Commands, no_args_is_help=True)
 _SUITES = Path("arff")
 _STUDY_SEED = 42
 
@@ -18,14 +18,14 @@ _STUDY_SEED = 42
 @flattened
 def fetch(
     messages: flags.Messages,
-    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The same as --out.")] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="The same as --out.")] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that gets dev/ and eval/.")] = _SUITES,
     base: Annotated[
         str | None, typer.Option("--from", metavar="URL|DIR", help="A mirror of the public sources.")
     ] = None,
     only: flags.Only = None,
 ) -> None:
-    """Complete the study's two suites, with checksums verified and evaluation labels restored."""
+    """Download the published study's 44 datasets, as training and test parts, and verify them."""
     from wekatune.papers.fetch import PUBLIC_BASE, fetch
 
     if folder and out != _SUITES:
@@ -97,8 +97,8 @@ def corrupt(
     file: flags.File,
     messages: flags.Messages,
     reading: flags.Reading,
-    corruption: Annotated[str, typer.Option(metavar="NAME", help=f"{CORRUPTION_NAMES}.")] = "irrelevant",
-    level: Annotated[int, typer.Option(min=0, max=99, metavar="PERCENT", help="How much damage.")] = 50,
+    corruption: Annotated[str, typer.Option(metavar="NAME", help=f"The damage: {CORRUPTION_NAMES}.")] = "irrelevant",
+    level: Annotated[int, typer.Option(min=0, max=99, metavar="PERCENT", help="How much damage, in percent.")] = 50,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Sets the damage.")] = 1,
     out: Annotated[Path | None, typer.Option(metavar="FILE|DIR", help="Default: NAME-CORRUPTION-LEVEL.arff.")] = None,
 ) -> None:

@@ -14,9 +14,9 @@ def evaluate(
     structure: flags.Structure,
     work: flags.Work,
     fixed: Annotated[
-        bool, typer.Option("--fixed", help="No search: use the setting that ranked best in tune.")
+        bool, typer.Option("--fixed", help="No search: use the setting that ranked best over tune's datasets.")
     ] = False,
 ) -> None:
-    """Apply the method that tune recorded to unseen splits, and summarise both suites."""
+    """Repeat the method of the last tune on other datasets, and set the two results side by side."""
     options = searching_options(searching, reading, structure, work, fixed=fixed)
     run_and_print("evaluate", paths, options, output.format)

@@ -31,16 +31,21 @@ columns, form, work, output, search = map(_in, ("Columns", "File form (guessed)"
 
 Paths = Annotated[
     list[Path],
-    typer.Argument(metavar="PATH...", help="Tables (ARFF, CSV, TSV, xlsx, Parquet, gzip), or folders of them."),
+    typer.Argument(metavar="PATH", help="Tables (ARFF, CSV, TSV, xlsx, Parquet, gzip), or folders of them."),
 ]
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A table: ARFF, CSV, TSV, xlsx, Parquet or gzip.")]
 Only = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Keep to these datasets.")]
-Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for results, models and the store.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the report, models and finished fits.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="Sets the folds. Learners keep their own seeds.")]
 Folds = Annotated[int, typer.Option(metavar="N", help="Folds of cross-validation.")]
 MethodName = Annotated[
     str | None,
-    search("l5 (the default), auto, another built-in method, or a TOML file.", "--method", metavar="NAME|FILE"),
+    search(
+        "l5 (boosted trees), auto (a vote of several learners), another built-in method, or a TOML file. "
+        "Default: l5, or in evaluate what tune used.",
+        "--method",
+        metavar="NAME|FILE",
+    ),
 ]
 LearnerText = Annotated[
     str | None, search('A Weka learner, such as "AdaBoostM1 -Q -W J48".', "--learner", metavar="TEXT")
@@ -55,14 +60,22 @@ GridAxes = Annotated[
     ),
 ]
 CostMatrix = Annotated[
-    str | None, search('Go by mean cost: a file, or rows such as "0 1; 5 0".', "--cost-matrix", metavar="FILE|TEXT")
+    str | None,
+    search(
+        'Go by mean cost. A file, or a row of costs for each actual class: "0 1; 5 0" makes missing the second class '
+        "cost 5.",
+        "--cost-matrix",
+        metavar="FILE|TEXT",
+    ),
 ]
 METRIC_NAMES = "error (the default), balanced-error, kappa, f1, auc, average-precision, log-loss, brier"
 Positive = Annotated[
     str | None, columns("The class of interest. Default: the rarer of two.", "--positive", metavar="LABEL")
 ]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A .model file.")]
-LabelledFile = Annotated[Path, typer.Argument(metavar="FILE", help="Rows with their true class, best not trained on.")]
+LabelledFile = Annotated[
+    Path, typer.Argument(metavar="FILE", help="Rows with their true class, ideally new to the model.")
+]
 Memory = Annotated[
     str | None, work("Java's heap, such as 4g. Default: 60% of the machine.", "--memory", metavar="SIZE")
 ]
@@ -142,10 +155,10 @@ class Structure:
 @dataclass
 class Work:
     out: Out = DEFAULT_OUT
-    jobs: Annotated[int | None, work("Tasks at a time. Default: every core.", min=1, metavar="N")] = None
+    jobs: Annotated[int | None, work("Fits at a time. Default: every core.", min=1, metavar="N")] = None
     memory: Memory = None
     scheduler: Annotated[str | None, work("Run on the Dask cluster at this address.", metavar="ADDRESS")] = None
-    fresh: Annotated[bool, work("Compute again what the store already has.", "--fresh")] = False
+    fresh: Annotated[bool, work("Repeat the fits that earlier runs left in --out.", "--fresh")] = False
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from wekatune.cli.printing import while_read
 from wekatune.core.notices import no_effect
@@ -20,10 +20,25 @@ def typed_order() -> list[str]:
     return [parameter.name for parameter in _typed]
 
 
+def _as_switches(parameters: list[Any]) -> list[Any]:
+    """Keeps the help from showing `<bool>` after a switch, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class Commands(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _as_switches(super().get_params(ctx))
+
+
 class Command(TyperCommand):
-    """Notes what Typer forgets: the order of the flags, and that one was given again."""
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _as_switches(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Notes what Typer forgets: the order of the flags, and that one was given again."""
         *_, _typed[:] = self.make_parser(ctx).parse_args(list(args))
         return super().parse_args(ctx, args)
 

@@ -21,13 +21,14 @@ from wekatune.cli import (
     sweep,
     tune,
 )
-from wekatune.cli.groups import Command, flattened
+from wekatune.cli.groups import Command, Commands, flattened
 from wekatune.cli.process import INTERRUPTED, interrupted
 from wekatune.core.errors import WekatuneError
 from wekatune.core.notices import log, on_the_command_line
 
 app = typer.Typer(
     help="Tune Weka classifiers, with every number equal to stock Weka's. Start with: wekatune tune FILE",
+    cls=Commands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -5,11 +5,13 @@ from typing import Annotated
 import typer
 
 from wekatune.cli import flags, printing
-from wekatune.cli.groups import Command, flattened
+from wekatune.cli.groups import Command, Commands, flattened
 from wekatune.core.errors import InputError
 from wekatune.core.notices import log
 
-app = typer.Typer(help="List and install Weka packages, which add learners and filters.", no_args_is_help=True)
+app = typer.Typer(
+    help="List and install Weka packages, which add learners and filters.", cls=Commands, no_args_is_help=True
+)
 
 
 @app.command("list", cls=Command)

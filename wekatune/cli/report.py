@@ -9,7 +9,7 @@ from wekatune.core.notices import no_effect
 
 def report(
     messages: flags.Messages,
-    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The same as --out.")] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="The same as --out.")] = None,
     out: flags.Out = flags.DEFAULT_OUT,
 ) -> None:
     """Turn an output folder into one page, with its tables and charts. Fits nothing."""

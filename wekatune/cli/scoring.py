@@ -28,10 +28,13 @@ class Searching:
     ] = None
     reshuffle: Annotated[
         int | None,
-        typer.Option(min=0, max=2**31 - 1, metavar="SEED", help="Join each split, shuffle it and split it again."),
+        typer.Option(
+            min=0, max=2**31 - 1, metavar="SEED", help="Join each training and test part, shuffle them and cut anew."
+        ),
     ] = None
     baseline: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="A learner or method to compare with. Default: lb.")
+        str | None,
+        typer.Option(metavar="TEXT", help="A learner or method to compare with. Default: lb (boosted stumps)."),
     ] = None
     method: flags.MethodName = None
     learner: flags.LearnerText = None
@@ -39,23 +42,32 @@ class Searching:
     metric: Annotated[str | None, search(f"{flags.METRIC_NAMES}.", metavar="NAME")] = None
     cost_matrix: flags.CostMatrix = None
     positive: flags.Positive = None
-    calibrate: Annotated[bool, search("Make the probabilities honest.", "--calibrate")] = False
+    calibrate: Annotated[bool, search("Correct over- or underconfident probabilities.", "--calibrate")] = False
     threshold: Annotated[
         str | None,
         search(
-            "Answer the positive class from this probability on; auto goes by metric or cost.", metavar="auto|NUMBER"
+            "Answer the positive class where its probability is at least this. auto finds what is best by the metric "
+            "or the costs.",
+            metavar="auto|NUMBER",
         ),
     ] = None
-    budget: Annotated[int | None, search("Try a seeded random N settings of the grid.", min=1, metavar="N")] = None
+    budget: Annotated[int | None, search("Try only N settings of the grid, drawn with --seed.", min=1, metavar="N")] = (
+        None
+    )
     folds: Annotated[int | None, search("Folds of the search. Default: 10.", metavar="N")] = None
-    seed: Annotated[
-        int | None, search("Sets the folds; learners keep their own seeds. The default is 1.", metavar="N")
-    ] = None
+    seed: Annotated[int | None, search("Sets the folds; learners keep their own seeds. Default: 1.", metavar="N")] = (
+        None
+    )
     engine: Annotated[
         Engine | None,
-        search("Same result, ever slower: compiled (default), staged (Weka alone), stock (CVParameterSelection)."),
+        search(
+            "What runs the search. All give the same result: compiled (the default, fastest), staged (Weka alone) or "
+            "stock (Weka's CVParameterSelection, slowest)."
+        ),
     ] = None
-    race: Annotated[bool, search("Drop settings that fall behind. May choose unlike Weka.", "--race")] = False
+    race: Annotated[
+        bool, search("Give up early on poor settings. Faster, but the choice can differ from Weka's.", "--race")
+    ] = False
     time_limit: Annotated[str | None, search("End the search after this long, such as 90s or 10m.", metavar="TIME")] = (
         None
     )
