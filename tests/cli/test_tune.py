@@ -130,6 +130,11 @@ def test_sweep_ranks_the_papers_options_and_shows_refusals(cli):
     assert next(row["cv_error"] for row in rows if (row["option"], row["value"]) == ("P", "50")) == searched["cv_error"]
 
 
+def test_an_option_without_effect_has_no_best_value(cli):
+    printed = cli("sweep", shipped("labor"), "--learner", "J48", "--grid", "A=on,off").out
+    assert re.search(r"1 +A +0\.00 +- +-", printed)
+
+
 @pytest.mark.parametrize("shuffle", [True, False])
 def test_data_split_is_wekas_filters(cli, shuffle):
     write_arff(Path("a.arff"), invented(50), "a")

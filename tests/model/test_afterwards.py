@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import pytest
 import wekatune
 from tests.support import FAULTS, ROOT, planted, records
 from wekatune.backends.weka import serialization
+from wekatune.model.importance import Explanation, Importance
+from wekatune.report.sections.verdict import relies_on
 
 MODEL = Path("reports/latest/models/a.model")
 
@@ -114,3 +117,34 @@ def test_score_leads_with_the_models_own_metric_and_load_knows_its_score(cli):
     assert opening.startswith("The model was tuned for its mean cost")
     assert 'Always answering "yes" would score' in opening
     assert wekatune.load(MODEL).best_score_ == -fitted["cv_score"]
+
+
+def test_a_model_that_a_constant_answer_beats_is_warned_of(cli, tuned):
+    assert "scores worse" not in tuned.err
+    done = cli("tune", "a.csv", "--learner", "IBk", "--ignore", "strong")
+    assert 'scores worse than always answering "no". Try --method auto.' in done.err
+    done = cli("tune", "a.csv", "--learner", "Logistic", "--cost-matrix", "0 1; 50 0")
+    assert 'scores worse than always answering "yes"' in done.err
+
+
+def test_any_metric_comes_with_the_errors_interval_and_the_rivals(tuned):
+    said = " ".join(tuned.out.split())
+    assert re.search(r"AUC is 0\.\d+.* wrong \(95% interval .* the baseline LB gets .* and Naive Bayes", said)
+
+
+@pytest.mark.parametrize(
+    ("importances", "named"),
+    [
+        ({"a": (0.3, 0.02), "b": (0.05, 0.01), "c": (0.002, 0.001)}, "It relies most on a, b."),
+        ({"a": (0.3, 0.02), "b": (0.05, 0.06), "c": (0.04, 0.01)}, "It relies most on a."),
+        ({"a": (0.02, 0.03), "b": (0.004, 0.002)}, "No single column clearly matters to it."),
+    ],
+)
+def test_no_column_is_named_that_is_slight_or_ranks_below_a_doubtful_one(importances, named):
+    ranked = [Importance(column, *figures) for column, figures in importances.items()]
+    assert relies_on(Explanation("error", 100, 5, ranked, [])) == named
+
+
+def test_probabilities_come_with_the_rule_that_labels_them(cli):
+    cli("tune", planted("a.csv"), "--learner", "Logistic", "--threshold", "0.2")
+    assert "yes where the probability of that is at least 0.2" in cli("predict", MODEL, "a.csv", "--probabilities").err

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -95,6 +96,12 @@ def test_the_command_prints_ranks_and_adds_to_saved_profiles(cli):
     assert tree.representation.variance > 0.01 > majority.representation.variance
     assert tree.representation.bias < majority.representation.bias
     assert "It falls, as it must" in (OUT / "report.md").read_text()
+
+
+def test_the_check_on_irrelevant_attributes_stands_under_their_table(cli):
+    printed = cli("profile", shipped("labor"), "--learner", "ZeroR", "--corruption", "irrelevant,missing").out
+    in_order = "with irrelevant attributes.*An interval needs 6 datasets.*As a check.*with missing values"
+    assert re.search(in_order, " ".join(printed.split()))
 
 
 def test_ranks_compare_learners_on_the_same_datasets(cli):

@@ -11,6 +11,8 @@ from wekatune.cli.printing import Format, show
 from wekatune.core.errors import InputError, counted
 from wekatune.core.notices import log, no_effect
 
+_FORMATS = f"One of {', '.join(Format)}. All but csv hold every row in memory."
+
 Chunk = tuple[list[str], list[tuple[object, ...]]]
 
 
@@ -22,7 +24,7 @@ def predict(
     probabilities: Annotated[bool, typer.Option("--probabilities", help="Add each class's probability.")] = False,
     reasons: Annotated[bool, typer.Option("--reasons", help="Add the columns that most moved each answer.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write CSV here, once it is complete.")] = None,
-    style: Annotated[Format, flags.output("How to print. Only csv streams.", "--format")] = Format.csv,
+    style: Annotated[Format, flags.output(_FORMATS, "--format", metavar="NAME")] = Format.csv,
     formula_guard: Annotated[
         bool, flags.output("Put an apostrophe before text that a spreadsheet would compute. Turn off for programs.")
     ] = True,
@@ -34,12 +36,17 @@ def predict(
     from wekatune.data.table import Dialect
     from wekatune.model.prediction import predict_rows
     from wekatune.model.saved import Model
+    from wekatune.report.sections.verdict import rule_sentence
 
     if out and (out.is_dir() or out.resolve() in (model.resolve(), file.resolve()) or style is not Format.csv):
         raise InputError(f"--out {out}: name a new CSV file, which is neither a folder nor one of the inputs.")
     dialect = flags.options(form, memory=memory).part(Dialect)
     jvm.keep_garbage_small()
-    frames = predict_rows(Model.read(model), file, dialect, probabilities=probabilities, reasons=reasons)
+    loaded = Model.read(model)
+    if probabilities and (rule := loaded.note.decision.rule):
+        said = rule_sentence(rule, loaded.schema.target.labels, loaded.note.positive)
+        log.info("This model does not just answer the likeliest class. %s", said)
+    frames = predict_rows(loaded, file, dialect, probabilities=probabilities, reasons=reasons)
     chunks = ((list(frame), plain_rows(frame)) for frame in frames)
     if style is Format.csv:
         _write_csv(chunks, out, formula_guard)

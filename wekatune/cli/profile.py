@@ -25,11 +25,11 @@ def profile(
     ] = None,
     method: Annotated[list[str] | None, typer.Option(metavar="NAME|FILE", help="A method. Repeatable.")] = None,
     learners: Annotated[
-        str | None, typer.Option(metavar="SET", help="default (five quick ones) or study (twelve).")
+        str | None, typer.Option(metavar="SET", help="A set of learners: default (five quick ones) or study (twelve).")
     ] = None,
     corruption: Annotated[
         list[str] | None,
-        typer.Option(metavar="A,B", help=f"{CORRUPTION_NAMES}; or all. Default: irrelevant."),
+        typer.Option(metavar="A,B", help=f"The damage: {CORRUPTION_NAMES}; or all. Default: irrelevant."),
     ] = None,
     task_cap: Annotated[
         str | None, flags.work("End any fit that takes longer, and list it as missed.", metavar="TIME")
@@ -55,9 +55,8 @@ def profile(
     for name, damage, datasets, cause in shown.missed_table(profiles).rows:
         log.warning("%s missed %s (%s): %s", name, datasets, damage, cause)
     if found := [each for name in names for each in comparisons(profiles, name)[:1]]:
-        check = shown.information_check(profiles)
         records = [record for each in found for record in shown.slope_rows(each)]
-        show(output.format, records, lambda: [*map(shown.slope_table, found), *([check[0]] if check else [])])
+        show(output.format, records, lambda: shown.for_the_terminal(found, profiles))
         write_page(work.out)
     exit_on(failures)
     if not found:

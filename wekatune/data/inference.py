@@ -244,9 +244,8 @@ class _Reading:
             shown = {each.mark for each in self.neighbours} - {None}
             if len(shown) == 1:
                 mark = shown.pop()
-                log.info(
-                    "%s: %s is read with the decimal mark %r, as others are.", self.table.source, self.column.name, mark
-                )
+                said = "%s: the cells of %s do not show their decimal mark, so %r is taken from the other columns."
+                log.info(said, self.table.source, self.column.name, mark)
                 return mark
         return numbers.settled_by_form(self.column, self.table)
 

@@ -22,7 +22,7 @@ def save_run(out: Path, run: Run) -> Run:
     places = [(path, earlier.name) for path, earlier in fullest_first if run.repeats(earlier)]
     path, name = places[0] if places else (out / "runs" / f"{plain_name(name)}{suffix}", name)
     if not places and name != run.name:
-        log.info("This run is recorded as %s, since %s differs in its plan or its data.", name, run.name)
+        log.info("This run is recorded as %s, beside %s, which had other flags or other data.", name, run.name)
     write_document(path, named := replace(run, name=name))
     return named
 

@@ -36,14 +36,23 @@ async def with_insight(runner: Runner, tuned: Tuned) -> Tuned:
     _warn_of_weaknesses(split.name, split.train, predictions)
     runner, metric = runner.uncounted(), find_metric(plan.measure, plan.rules.costs)
     metrics, class_weights = [*METRICS.values(), metric], split.train.class_weights
-    constant, classes = quality.constant(predictions, class_weights), range(len(class_weights))
-    always = (dataclasses.replace(constant, decided=np.full(len(constant.actual), label)) for label in classes)
+    constant, commonest = quality.constant(predictions, class_weights), int(class_weights.argmax())
+    always = {
+        label: metric.score(dataclasses.replace(constant, decided=np.full(len(constant.actual), label)))
+        for label in (range(len(class_weights)) if plan.rules.costs else [commonest])
+    }
+    safest = min(always, key=always.__getitem__)
+    if metric.of_labels and metric.loss(metric.score(predictions)) > metric.loss(always[safest]):
+        advice = "The columns may say too little about the class." if plan.method.blend else "Try --method auto."
+        log.warning(
+            '%s: the model scores worse than always answering "%s". %s', split.name, split.train.labels[safest], advice
+        )
     insight = Insight(
         positive=predictions.positive,
         decision=tuned.final.decision,
-        commonest=int(class_weights.argmax()),
+        commonest=commonest,
         constant={each.name: defined(each.score(constant)) for each in metrics},
-        constant_costs=[metric.score(each) for each in always] if plan.rules.costs else [],
+        constant_costs=list(always.values()) if plan.rules.costs else [],
         scores={each.name: defined(each.score(predictions)) for each in metrics},
         tradeoff=_tradeoff(predictions),
         reliability=quality.reliability(predictions),

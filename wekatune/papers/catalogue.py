@@ -43,8 +43,8 @@ def part_of_suite(study_splits: Sequence[str | None]) -> list[str]:
     """A note for each suite that these splits cover only in part."""
     suites = Counter(split.partition("/")[0] for split in set(study_splits) if split)
     return [
-        f"This covers {found} of the {suite_size(suite)} splits of the study's {SUITES[suite]} suite; "
-        "`wekatune data fetch` gets them all."
+        f"This covers {found} of the {suite_size(suite)} splits of the study's {SUITES[suite]} suite. "
+        "If you lack the others, `wekatune data fetch` gets them."
         for suite, found in sorted(suites.items())
         if found < suite_size(suite)
     ]

@@ -104,6 +104,7 @@ def _with_attributes(dataset: Dataset, stem: str, added: list[_Added]) -> Datase
 class Corruption:
     name: str
     apply: Callable[[Dataset, int, int], Dataset]
+    title: str
     level_means: str
     training_only: bool = False
     levels: tuple[int, ...] = (0, 10, 20, 30, 40, 50)
@@ -112,12 +113,14 @@ class Corruption:
 CORRUPTIONS = {
     corruption.name: corruption
     for corruption in (
-        Corruption("irrelevant", irrelevant, "% of attributes irrelevant"),
-        Corruption("label-noise", label_noise, "% of training labels wrong", training_only=True),
-        Corruption("attribute-noise", attribute_noise, "% of cells redrawn"),
-        Corruption("missing", missing, "% of cells blanked"),
-        Corruption("redundant", redundant, "% of attributes copies"),
-        Corruption("size", size, "% of training rows removed", training_only=True, levels=(0, 20, 40, 60, 80)),
+        Corruption("irrelevant", irrelevant, "irrelevant attributes", "% of attributes irrelevant"),
+        Corruption("label-noise", label_noise, "label noise", "% of training labels wrong", training_only=True),
+        Corruption("attribute-noise", attribute_noise, "attribute noise", "% of cells redrawn"),
+        Corruption("missing", missing, "missing values", "% of cells blanked"),
+        Corruption("redundant", redundant, "redundant attributes", "% of attributes copies"),
+        Corruption(
+            "size", size, "fewer rows", "% of training rows removed", training_only=True, levels=(0, 20, 40, 60, 80)
+        ),
     )
 }
 

@@ -33,9 +33,9 @@ def _columns(name: str, insight: Insight) -> Table:
 
 def _what_matters(name: str, insight: Insight) -> list[Block]:
     if (found := insight.explanation) is None:
-        return [verdict.relies_on(insight)]
+        return [verdict.relies_on(found)]
     return [
-        f"{verdict.relies_on(insight)} {explanation.method_of(found)}",
+        f"{verdict.relies_on(found)} {explanation.method_of(found)}",
         *explanation.figures(name, found),
         explanation.importance_table(name, found, folded=True),
     ]

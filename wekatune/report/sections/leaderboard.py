@@ -33,7 +33,8 @@ def leaderboard(run: Run, result: Result) -> Table | None:
     ]
     columns = ["member", metric_name(metric.name), "seconds", "weight", "remark"]
     title = f"Leaderboard: the members of the vote, as validated on training rows of {result.dataset}"
-    return Table(f"leaderboard-{run.name}-{run.command}-{result.dataset}", title, columns, rows)
+    note = "The weights are those that give the vote the best Brier score, so the best member need not weigh most."
+    return Table(f"leaderboard-{run.name}-{run.command}-{result.dataset}", title, columns, rows, notes=[note])
 
 
 def _remark(trial: Trial, votes: int) -> str:

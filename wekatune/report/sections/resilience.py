@@ -72,17 +72,29 @@ def slope_table(comparison: Comparison, *, folded: bool = False) -> Table:
         ]
         for name in sorted(errors, key=errors.__getitem__)
     ]
-    level = CORRUPTIONS[comparison.corruption].level_means
-    note = f"Slopes are points of error and milliseconds of CPU time for each {level}. Rank 1 is the lowest."
+    damage = CORRUPTIONS[comparison.corruption]
+    note = f"Slopes are points of error and milliseconds of CPU time for each {damage.level_means}. "
+    note += "Rank 1 is the lowest." + " Training time follows rows to the power of growth." * by_size
+    if len(comparison.datasets) < statistics.FEWEST_DATASETS:
+        note += f" An interval needs {statistics.FEWEST_DATASETS} datasets."
     return Table(
         f"slopes-{comparison.corruption}-{len(comparison.curves)}-learners-{len(comparison.datasets)}-datasets",
-        f"{comparison.corruption}: slopes over {counted(len(comparison.datasets), 'dataset')}",
+        f"Slopes with {damage.title}, over {counted(len(comparison.datasets), 'dataset')}",
         ["learner", "clean error", "error slope", "95% interval", "rank", "time slope", "95% interval", "rank"]
         + (["growth"] if by_size else []),
         rows,
-        notes=[note + (" Training time follows rows to the power of growth." if by_size else "")],
+        notes=[note],
         folded=folded,
     )
+
+
+def for_the_terminal(found: Sequence[Comparison], profiles: Sequence[Profile]) -> list[Block]:
+    blocks: list[Block] = []
+    for comparison in found:
+        blocks.append(slope_table(comparison))
+        if comparison.corruption == "irrelevant" and (check := information_check(profiles)):
+            blocks.append(check[0])
+    return blocks
 
 
 def information_check(profiles: Sequence[Profile]) -> tuple[str, Lines] | None:
@@ -93,8 +105,10 @@ def information_check(profiles: Sequence[Profile]) -> tuple[str, Lines] | None:
     bits = widest.mutual_information
     falls = bits[-1] < bits[0] and (np.diff(bits) <= 0).all()
     verdict = "It falls, as it must." if falls else "It does not fall throughout, so the check fails."
-    figures = ", ".join(f"{each:.3f}" for each in bits)
-    text = f"Mean mutual information with the class, by level: {figures} bits. {verdict}"
+    text = (
+        f"As a check: what the average attribute tells about the class (its mutual information) is {bits[0]:.3f} bits "
+        f"in the clean data, and {bits[-1]:.3f} once {widest.levels[-1]}% of the attributes are irrelevant. {verdict}"
+    )
     return text, Lines(
         CORRUPTIONS["irrelevant"].level_means,
         "bits",
@@ -120,12 +134,12 @@ def curve_figure(comparison: Comparison, measure: str) -> Figure:
     means = dict(sorted(means.items(), key=lambda item: item[0].lower()))
     fits = {name: fitted_line(comparison.levels, curve) for name, curve in means.items()}
     what, axis = ("error", "mean error, %") if measure == "errors" else ("time", "mean CPU seconds")
-    level = CORRUPTIONS[comparison.corruption].level_means
+    damage = CORRUPTIONS[comparison.corruption]
+    series: dict[str, list[float | None]] = {name: list(curve) for name, curve in means.items()}
     return Figure(
         f"{comparison.corruption}-{what}",
-        f"{comparison.corruption}: {what} by level, with fitted lines"
-        + (", on a log axis." if what == "time" else "."),
-        Lines(level, axis, comparison.levels, {n: list(c) for n, c in means.items()}, fits, log_y=what == "time"),
+        f"{what.capitalize()} with {damage.title}, and the fitted lines{', on a log axis' * (what == 'time')}.",
+        Lines(damage.level_means, axis, comparison.levels, series, fits, log_y=what == "time"),
     )
 
 
@@ -153,7 +167,8 @@ def size_table(comparison: Comparison, profiles: Sequence[Profile]) -> Table:
         if all(curve.structure for curve in curves)
     ]
     columns = ["learner", "unit", *(f"{level}%" for level in comparison.levels)]
-    return Table(f"sizes-{comparison.corruption}", f"{comparison.corruption}: model size by level", columns, rows)
+    title = f"Model size with {CORRUPTIONS[comparison.corruption].title}"
+    return Table(f"sizes-{comparison.corruption}", title, columns, rows)
 
 
 def card(profile: Profile) -> Card:

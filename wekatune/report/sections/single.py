@@ -31,7 +31,7 @@ def estimate(run: Run, result: Result) -> str:
 
 def rivals(run: Run, result: Result) -> str:
     baseline, nb = result.error(BASELINE), result.error(YARDSTICK)
-    return f"On the same rows, {run.heading(BASELINE)} gets {baseline:.1%} wrong and Naive Bayes {nb:.1%}."
+    return f"On the same rows, the baseline {run.heading(BASELINE)} gets {baseline:.1%} wrong and Naive Bayes {nb:.1%}."
 
 
 def details(run: Run, result: Result) -> list[Block]:

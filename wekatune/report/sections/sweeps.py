@@ -28,7 +28,7 @@ def effect_table(sweep: Sweep, remarks: Sequence[str]) -> Table:
     rows: list[list[Cell]] = []
     for rank, curve in enumerate(sweep.ranked, start=1):
         scored = sorted((point for point in curve.points if point.mean is not None), key=lambda p: p.mean or 0)
-        ends = [scored[0].value, scored[-1].value] if scored else ["-", "-"]
+        ends = [scored[0].value, scored[-1].value] if curve.effect else ["-", "-"]
         rows.append([count(rank), curve.option, number(curve.effect and 100 * curve.effect, ".2f", "refused"), *ends])
     notes = ["The effect is the mean error at the worst value less that at the best, in percentage points."]
     notes += [f"{curve.option} was measured on Weka {curve.weka}." for curve in sweep.curves if curve.weka]

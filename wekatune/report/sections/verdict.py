@@ -1,12 +1,19 @@
 """How good one dataset's model is, in few words: the opening of its page, and what the terminal says."""
 
+from collections.abc import Sequence
+from itertools import takewhile
+
 from wekatune.core.metrics import Metric, find_metric
 from wekatune.experiment.run import METHOD, Insight, Result, Run
+from wekatune.model.decision import Rule
+from wekatune.model.importance import Explanation
 from wekatune.report.render.blocks import Block, Cell, Number, Table, number
 from wekatune.report.sections import single
 
 _NAMES = {"auc": "AUC", "f1": "F1 score", "brier": "Brier score", "cost": "mean cost"}
 _MOST_CLASSES = 4
+_SLIGHT = 0.1
+"""A column goes unnamed with under this share of the first one's importance."""
 
 
 def metric_name(metric: str) -> str:
@@ -36,20 +43,22 @@ def headline(run: Run, result: Result, insight: Insight) -> list[str]:
         f"{metric_name(measure)} is {shown(measure, insight.scores[measure])}. "
         f"That is {metric.meaning}{averaged}; {direction(metric)}.",
         f"{constants}.",
+        single.estimate(run, result),
     ]
+
+
+def rule_sentence(rule: Rule, labels: Sequence[str], positive: int | None) -> str:
+    if rule.threshold is not None and positive is not None:
+        return f"It answers {labels[positive]} where the probability of that is at least {rule.threshold:.3g}."
+    how = "of least expected cost" if rule.kind == "least cost" else "that is likeliest once rare classes count more"
+    return f"It answers the class {how}."
 
 
 def decision(run: Run, result: Result, insight: Insight) -> list[str]:
     """How the model answers, and what a threshold would gain."""
-    rule, sentences = insight.decision.rule, ["Its probabilities are calibrated."] * bool(insight.decision.calibration)
-    if rule and rule.threshold is not None and insight.positive is not None:
-        label = result.labels[insight.positive]
-        sentences.append(f"It answers {label} where the probability of that is at least {rule.threshold:.3g}.")
-    elif rule:
-        how = (
-            "of least expected cost" if rule.kind == "least cost" else "that is likeliest once rare classes count more"
-        )
-        sentences.append(f"It answers the class {how}.")
+    sentences = ["Its probabilities are calibrated."] * bool(insight.decision.calibration)
+    if rule := insight.decision.rule:
+        sentences.append(rule_sentence(rule, result.labels, insight.positive))
     if gain := insight.gain:
         flags = "--threshold auto" if gain.metric == run.plan.measure else f"--metric {gain.metric} --threshold auto"
         before, after = (shown(gain.metric, score) for score in (gain.without, gain.chosen))
@@ -60,10 +69,12 @@ def decision(run: Run, result: Result, insight: Insight) -> list[str]:
     return sentences
 
 
-def relies_on(insight: Insight) -> str:
-    if insight.explanation is None:
+def relies_on(explanation: Explanation | None) -> str:
+    if explanation is None:
         return "Which columns matter was not measured here; `wekatune explain` does it."
-    found = [each.column for each in insight.explanation.importances if each.mean > each.sd][:4]
+    leading = explanation.importances[:4]
+    clear = takewhile(lambda each: each.mean > max(each.sd, _SLIGHT * leading[0].mean), leading)
+    found = [each.column for each in clear]
     return f"It relies most on {', '.join(found)}." if found else "No single column clearly matters to it."
 
 
@@ -85,4 +96,5 @@ def for_the_terminal(run: Run, result: Result) -> list[Block]:
     if (insight := result.insight) is None or not result.entries[METHOD].confusion:
         return [single.estimate(run, result), model]
     said = [*headline(run, result, insight), *decision(run, result, insight)]
-    return [" ".join(said), _mistakes(run, result), " ".join([relies_on(insight), *single.tests(run, result), model])]
+    after = [relies_on(insight.explanation), single.rivals(run, result), *single.tests(run, result), model]
+    return [" ".join(said), _mistakes(run, result), " ".join(after)]
