@@ -18,8 +18,10 @@ def stored(request, cli):
 def test_the_store_and_the_method_file(cli, stored):
     done = cli("tune", "customers.csv", "--method", "method.toml", "--folds", "2", "--out", ".", "--format", "csv")
     assert "Ran 0 tasks" in done.err
-    [warning] = [line for line in done.err.splitlines() if line.startswith("warning") and "scores worse" not in line]
-    assert "probabilities" in warning  # none is of its files, which are known as wekatune's own and replaced
+    # No warning is of its files, which are known as wekatune's own and replaced.
+    [first, second] = [line for line in done.err.splitlines() if line.startswith("warning")]
+    assert "probabilities" in first
+    assert "scores worse" in second
     assert len(list(Path("runs").iterdir())) == 2
     assert done.out == Path("expected-tune.csv").read_text()
 
