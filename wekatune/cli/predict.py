@@ -36,7 +36,6 @@ def predict(
     from wekatune.data.table import Dialect
     from wekatune.model.prediction import predict_rows
     from wekatune.model.saved import Model
-    from wekatune.report.sections.verdict import rule_sentence
 
     if out and (out.is_dir() or out.resolve() in (model.resolve(), file.resolve()) or style is not Format.csv):
         raise InputError(f"--out {out}: name a new CSV file, which is neither a folder nor one of the inputs.")
@@ -44,7 +43,7 @@ def predict(
     jvm.keep_garbage_small()
     loaded = Model.read(model)
     if probabilities and (rule := loaded.note.decision.rule):
-        said = rule_sentence(rule, loaded.schema.target.labels, loaded.note.positive)
+        said = rule.sentence(loaded.schema.target.labels, loaded.note.positive)
         log.info("This model does not just answer the likeliest class. %s", said)
     frames = predict_rows(loaded, file, dialect, probabilities=probabilities, reasons=reasons)
     chunks = ((list(frame), plain_rows(frame)) for frame in frames)

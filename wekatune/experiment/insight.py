@@ -38,7 +38,7 @@ async def with_insight(runner: Runner, tuned: Tuned) -> Tuned:
     metrics, class_weights = [*METRICS.values(), metric], split.train.class_weights
     constant, commonest = quality.constant(predictions, class_weights), int(class_weights.argmax())
     always = {
-        label: metric.score(dataclasses.replace(constant, decided=np.full(len(constant.actual), label)))
+        label: metric.score(quality.always(predictions, label))
         for label in (range(len(class_weights)) if plan.rules.costs else [commonest])
     }
     safest = min(always, key=always.__getitem__)

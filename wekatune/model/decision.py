@@ -1,5 +1,6 @@
 """How a learner's probabilities become the model's, and those a label."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, Self
 
@@ -39,6 +40,13 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True):
         for actual, costs in enumerate(self.costs):  # in Weka's order, so that ties fall alike
             expected += probabilities[:, [actual]] * costs
         return np.asarray(expected.argmin(axis=1))
+
+    def sentence(self, labels: Sequence[str], positive: int | None) -> str:
+        if self.threshold is not None and positive is not None:
+            return f"It answers {labels[positive]} where the probability of that is at least {self.threshold:.3g}."
+        if self.kind == "least cost":
+            return "It answers the class of least expected cost."
+        return "It answers the class that is likeliest once rare classes count more."
 
 
 class Decision(msgspec.Struct, frozen=True, omit_defaults=True):

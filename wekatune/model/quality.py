@@ -52,5 +52,10 @@ def constant(predictions: Predictions, class_weights: Floats) -> Predictions:
     return replace(predictions, probabilities=shares, decided=None, unlabelled=None)
 
 
+def always(predictions: Predictions, label: int) -> Predictions:
+    """The same rows, each given this class for certain."""
+    return constant(predictions, np.eye(predictions.probabilities.shape[1])[label])
+
+
 def is_poor(predictions: Predictions, class_weights: Floats) -> bool:
     return brier(predictions) >= brier(constant(predictions, class_weights))

@@ -34,8 +34,8 @@ def score_row(model: Model, found: Labelled, drifted: list[Drift] | None) -> Row
 
 def _by_own_metric(model: Model, found: Labelled) -> str:
     metric, predictions = model.metric, found.predictions
-    certainties = np.eye(predictions.probabilities.shape[1])
-    constants = [metric.score(quality.constant(predictions, certain)) for certain in certainties]
+    classes = range(predictions.probabilities.shape[1])
+    constants = [metric.score(quality.always(predictions, label)) for label in classes]
     best = min(range(len(constants)), key=lambda label: metric.loss(constants[label]))
     own, constant = (shown(metric.name, defined(each)) for each in (metric.score(predictions), constants[best]))
     rival = f' Always answering "{found.labels[best]}" would score {constant}.' * metric.of_labels

@@ -1,11 +1,9 @@
 """How good one dataset's model is, in few words: the opening of its page, and what the terminal says."""
 
-from collections.abc import Sequence
 from itertools import takewhile
 
 from wekatune.core.metrics import Metric, find_metric
 from wekatune.experiment.run import METHOD, Insight, Result, Run
-from wekatune.model.decision import Rule
 from wekatune.model.importance import Explanation
 from wekatune.report.render.blocks import Block, Cell, Number, Table, number
 from wekatune.report.sections import single
@@ -47,18 +45,11 @@ def headline(run: Run, result: Result, insight: Insight) -> list[str]:
     ]
 
 
-def rule_sentence(rule: Rule, labels: Sequence[str], positive: int | None) -> str:
-    if rule.threshold is not None and positive is not None:
-        return f"It answers {labels[positive]} where the probability of that is at least {rule.threshold:.3g}."
-    how = "of least expected cost" if rule.kind == "least cost" else "that is likeliest once rare classes count more"
-    return f"It answers the class {how}."
-
-
 def decision(run: Run, result: Result, insight: Insight) -> list[str]:
     """How the model answers, and what a threshold would gain."""
     sentences = ["Its probabilities are calibrated."] * bool(insight.decision.calibration)
     if rule := insight.decision.rule:
-        sentences.append(rule_sentence(rule, result.labels, insight.positive))
+        sentences.append(rule.sentence(result.labels, insight.positive))
     if gain := insight.gain:
         flags = "--threshold auto" if gain.metric == run.plan.measure else f"--metric {gain.metric} --threshold auto"
         before, after = (shown(gain.metric, score) for score in (gain.without, gain.chosen))
