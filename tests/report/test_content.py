@@ -24,6 +24,11 @@ def runs():
     return {(run.name, run.command): run for run in load_runs(STUDY)}
 
 
+@pytest.fixture(scope="module")
+def study():
+    return outline(STUDY)
+
+
 def tables(blocks):
     return {block.name: block for block in blocks if isinstance(block, Table)}
 
@@ -67,18 +72,26 @@ def test_verdicts_follow_the_numbers(runs):
     assert boosting_replication([other_data], []) is None
 
 
-def test_the_study_has_every_section_and_a_short_answer():
-    content = outline(STUDY)
-    assert len(content.sections) == 8
-    assert len(content.answer) == 1
-    compared = tables(block for section in content.sections for block in section.blocks)["comparison-evaluate"]
-    assert {"auto", "L5", "LB", "RandomForest", "LightGBM"} <= {row[0] for row in compared.rows}
+def test_the_study_leads_with_both_verdicts_and_leaves_no_claim_untested(study):
+    assert [each.partition(":")[0] for each in study.answer] == ["The boosting study", "The resilience study"]
+    assert len(study.sections) == 9
+    for section, name, claims in zip(study.sections, ("paper-claims", "resilience-claims"), (9, 12), strict=False):
+        verdicts = {claim: verdict for claim, _, verdict, *_ in tables(section.blocks)[name].rows}
+        assert len(verdicts) == len(tables(section.blocks)[name].rows) == claims
+        assert set(verdicts.values()) <= {"holds", "does not hold"}
 
 
-def test_the_studys_records_give_the_committed_tables():
-    shown = tables(block for section in outline(STUDY).sections for block in section.blocks).values()
-    assert len(shown) > 30
-    for table in shown:
+def test_the_study_gives_each_table_once_and_folds_its_notes(study):
+    shown = [block for section in study.sections for block in section.blocks if isinstance(block, Table)]
+    assert len({table.caption for table in shown}) == len(shown)
+    assert all(table.folded or table.notes_folded for table in shown)
+    assert {"auto", "RandomForest", "LightGBM"} <= set(tables(shown)["others-evaluate"].columns)
+
+
+def test_the_studys_records_give_the_committed_tables(study):
+    written = tables([*study.further_tables, *(block for section in study.sections for block in section.blocks)])
+    assert {"table1-auto-tune", "table2", "comparison-tune"} <= written.keys()
+    for table in written.values():
         assert as_csv(table) == (STUDY / f"tables/{plain_name(table.name)}.csv").read_text()
 
 

@@ -38,7 +38,13 @@ def test_the_studys_page_opens_offline_and_sorts(cli, width):
     for folder in ("runs", "profiles", "charts"):
         shutil.copytree(ROOT / "reports/study" / folder, folder)
     with opened(Path(cli("report", "--out", ".").out.strip()), width) as page:
+        claims = page.locator("#paper-claims")
+        assert page.locator("details").first.get_attribute("id") == "paper-claims"
+        assert not claims.locator(".note").first.is_visible()
+        claims.get_by_text("Notes").click()
+        assert claims.locator(".note").first.is_visible()
         table = page.locator("#table1-l5-tune")
+        table.locator("summary").click()
         for expected in ("zoo", "mushroom"):
             table.get_by_role("button", name="L5").click()
             assert table.locator("tbody td").first.inner_text() == expected
