@@ -66,6 +66,13 @@ def test_a_verdict_that_rests_on_one_dataset_is_not_firm():
     assert (verdict, int(firmness[:-1])) == ("holds", pytest.approx(100 * (1 - (23 / 24) ** 24), abs=5))
 
 
+@pytest.mark.parametrize(("steep_on", "verdict"), [(13, "holds"), (12, "does not hold")])
+def test_a_network_must_slow_down_on_most_datasets_however_steep_its_mean_slope(steep_on, verdict):
+    rises = np.where(steep_on > DATASETS, 9000, -9)
+    profiles = with_curves(load_profiles(STUDY), "rbf-network", "seconds", rises)
+    assert resilience_row(profiles, "The networks slow")[0] == verdict
+
+
 def test_only_a_tuned_network_can_show_that_its_hidden_layer_grows():
     profiles = load_profiles(STUDY)
     for rise, verdict in ((10, "holds"), (5, "does not hold")):
