@@ -69,7 +69,7 @@ def test_a_verdict_that_rests_on_one_dataset_is_not_firm():
 @pytest.mark.parametrize(("steep_on", "verdict"), [(13, "holds"), (12, "does not hold")])
 def test_a_network_must_slow_down_on_most_datasets_however_steep_its_mean_slope(steep_on, verdict):
     rises = np.where(steep_on > DATASETS, 9000, -9)
-    profiles = with_curves(load_profiles(STUDY), "rbf-network", "seconds", rises)
+    profiles = with_curves(load_profiles(STUDY), "rbf-network", "fit_seconds", rises)
     assert resilience_row(profiles, "The networks slow")[0] == verdict
 
 
