@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from urllib.parse import unquote
 
 import pytest
 
@@ -13,6 +14,11 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
@@ -30,8 +36,10 @@ def test_examples_run(cli, capsys, page):
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "reports/study/report.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target.replace("%20", " ")).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / unquote(name) if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
 @pytest.mark.parametrize(
