@@ -37,7 +37,7 @@ def advise(
 ) -> tuple[list[Advice], dict[str, str]]:
     """The learners in order of mean rank, and those that cannot take the data, with Weka's reason.
 
-    Weighting the profiled datasets by their likeness to this one did no better: see benchmarks/advice.py.
+    Weighting the profiled datasets by their likeness to this one gave no better first pick: see benchmarks/advice.py.
     """
     errors = clean_errors(records)
     ranks, sample = mean_ranks(errors), dataset.take(np.arange(min(len(dataset), 5000)))
