@@ -31,7 +31,7 @@ def workers_on_this_machine() -> LocalCluster:
 
 
 def times(showing: Showing) -> dict[str, float]:
-    tasks = sum(fit.training_seconds for fit in showing.fits)
+    tasks = showing.training_seconds
     return {"seconds": showing.seconds, "CPU seconds of the tasks": tasks, "of the command": showing.cpu_seconds}
 
 

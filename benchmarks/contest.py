@@ -54,6 +54,11 @@ class Showing:
     def times(self) -> dict[str, float]:
         return {"seconds": self.seconds, "CPU seconds": self.cpu_seconds}
 
+    @property
+    def training_seconds(self) -> float:
+        """The tasks' CPU time: the searches and the refits."""
+        return sum(fit.training_seconds for fit in self.fits)
+
     def errors(self, folds: Sequence[Fold]) -> list[float]:
         return [
             error(Predictions.pooled([fit.probabilities], [test]))

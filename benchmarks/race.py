@@ -20,7 +20,7 @@ def run(only: Sequence[str] = ()) -> Figures:
     def row(showing: Showing) -> dict[str, float]:
         ratio = fmean(own / nb for own, nb in zip(showing.errors(folds), yardstick, strict=True))
         refits = sum(fit.outcome.fit_seconds for fit in showing.fits)
-        searches = sum(fit.training_seconds for fit in showing.fits) - refits
+        searches = showing.training_seconds - refits
         return {"mean ratio": ratio, **showing.times, "of which searching": searches, "refitting": refits}
 
     for engine, seed in RUNS:

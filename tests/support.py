@@ -27,6 +27,7 @@ from wekatune.search.tuning import tune_and_fit
 
 ROOT = Path(__file__).parents[1]
 FAULTS = ROOT / "tests/faults"
+STUDY = ROOT / "reports/study"
 PROGRAM = [sys.executable, "-m", "wekatune"]
 SMALL_GRID = ["--grid", "P=50,100", "--grid", "I=2,4", "--folds", "3"]
 

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, STUDY
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -34,7 +34,7 @@ def test_examples_run(cli, capsys, page):
                 assert cli(*arguments).out
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "reports/study/report.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, STUDY / "report.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / unquote(name) if name else page

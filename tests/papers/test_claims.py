@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from tests.support import ROOT
+from tests.support import STUDY
 from wekatune.experiment.sweep import OptionCurve, Point, as_shown, load_sweeps
 from wekatune.papers.boosting_claims import boosting_claims
 from wekatune.papers.resilience_verdicts import resilience_replication
 from wekatune.resilience.profile import load_profiles
 
-STUDY = ROOT / "reports/study"
 DATASETS = np.arange(24)
 
 

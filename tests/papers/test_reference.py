@@ -1,7 +1,7 @@
 import pytest
 
 import wekatune
-from tests.support import ROOT, records, split
+from tests.support import ROOT, STUDY, records, split
 from wekatune.data.splits import find_sources, load
 from wekatune.papers.catalogue import recognise
 
@@ -43,7 +43,7 @@ def test_the_committed_study_equals_stock_weka_on_all_44(method):
     rows = [
         row
         for stage in ("tune", "evaluate")
-        for row in records((ROOT / f"reports/study/tables/results-{method}-{stage}.csv").read_text())
+        for row in records((STUDY / f"tables/results-{method}-{stage}.csv").read_text())
     ]
     assert len(rows) == 44
     assert_equals_reference(rows, method)

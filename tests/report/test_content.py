@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.support import ROOT
+from tests.support import STUDY
 from wekatune.core.files import plain_name
 from wekatune.experiment.archive import load_runs
 from wekatune.experiment.run import BASELINE, METHOD
@@ -16,8 +16,6 @@ from wekatune.report.render.formats import as_csv
 from wekatune.report.sections.ratios import Summary, ratio_figure
 from wekatune.report.sections.searches import heat_map
 
-STUDY = ROOT / "reports/study"
-
 
 @pytest.fixture(scope="module")
 def runs():
@@ -27,6 +25,10 @@ def runs():
 @pytest.fixture(scope="module")
 def study():
     return outline(STUDY)
+
+
+def blocks_of(content):
+    return [block for section in content.sections for block in section.blocks]
 
 
 def tables(blocks):
@@ -82,14 +84,15 @@ def test_the_study_leads_with_both_verdicts_and_leaves_no_claim_untested(study):
 
 
 def test_the_study_gives_each_table_once_and_folds_its_notes(study):
-    shown = [block for section in study.sections for block in section.blocks if isinstance(block, Table)]
+    shown = [block for block in blocks_of(study) if isinstance(block, Table)]
     assert len({table.caption for table in shown}) == len(shown)
     assert all(table.folded or table.notes_folded for table in shown)
     assert {"auto", "RandomForest", "LightGBM"} <= set(tables(shown)["others-evaluate"].columns)
 
 
 def test_the_studys_records_give_the_committed_tables(study):
-    written = tables([*study.further_tables, *(block for section in study.sections for block in section.blocks)])
+    written = tables([*study.further_tables, *blocks_of(study)])
+    assert len(written) > 30
     assert {"table1-auto-tune", "table2", "comparison-tune"} <= written.keys()
     for table in written.values():
         assert as_csv(table) == (STUDY / f"tables/{plain_name(table.name)}.csv").read_text()

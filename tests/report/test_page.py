@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support import ROOT, SMALL_GRID, planted
+from tests.support import SMALL_GRID, STUDY, planted
 from wekatune.report.render.formats import latex_text
 
 HOSTILE = ["<script>alert(1)", "a_b & 5%|x", "=1+1", "$\\frac{ [日本]"]
@@ -36,7 +36,7 @@ def opened(path, width):
 @pytest.mark.parametrize("width", [400, 1400])
 def test_the_studys_page_opens_offline_and_sorts(cli, width):
     for folder in ("runs", "profiles", "charts"):
-        shutil.copytree(ROOT / "reports/study" / folder, folder)
+        shutil.copytree(STUDY / folder, folder)
     with opened(Path(cli("report", "--out", ".").out.strip()), width) as page:
         claims = page.locator("#paper-claims")
         assert page.locator("details").first.get_attribute("id") == "paper-claims"
@@ -99,7 +99,7 @@ def compiled(folder):
 
 def test_the_studys_tables_compile(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "Summary of errorC" in compiled(ROOT / "reports/study/tables")
+    assert "Summary of errorC" in compiled(STUDY / "tables")
 
 
 def test_an_empty_or_damaged_folder(cli):

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
-from tests.support import ROOT, records, shipped, split
+from tests.support import STUDY, records, shipped, split
 from wekatune.resilience.advice import advise, mean_ranks
 from wekatune.resilience.profile import load_profiles
 from wekatune.resilience.track_record import shipped_track_records, track_records
@@ -40,7 +40,7 @@ def test_a_missed_dataset_does_not_flatter_the_rest():
 
 
 def test_the_shipped_track_records_are_the_studys():
-    studied = {record.name: record for record in track_records(load_profiles(ROOT / "reports/study"))}
+    studied = {record.name: record for record in track_records(load_profiles(STUDY))}
     for record in shipped_track_records():
         assert record.time_law == pytest.approx(studied[record.name].time_law, abs=1e-3)
         assert record == replace(studied[record.name], time_law=record.time_law)
