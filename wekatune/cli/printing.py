@@ -47,7 +47,8 @@ def configure_logging(*, quiet: bool, debug: bool) -> None:
     log.handlers, log.propagate = [_ToStandardError()], False
     log.setLevel(logging.DEBUG if debug else logging.WARNING if quiet else logging.INFO)
     log.handlers[0].setLevel(logging.ERROR if quiet and not debug else 0)  # the page gets the warnings all the same
-    logging.getLogger("distributed.client").disabled = not debug  # Dask sets this one's level as it loads
+    for name in ("distributed.client", "distributed.batched"):
+        logging.getLogger(name).disabled = not debug  # Dask resets its levels as it loads
     if not debug:
         for library in ("asyncio", "distributed", "matplotlib", "urllib3"):
             logging.getLogger(library).setLevel(logging.CRITICAL)
