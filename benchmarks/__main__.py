@@ -8,9 +8,9 @@ import subprocess
 import sys
 from importlib import import_module
 
-from benchmarks.measure import CORES
+from benchmarks.common import CORES, Figures
 
-MINUTES = {
+LIMIT_MINUTES = {
     "files": 15,
     "speed": 30,
     "scale": 15,
@@ -23,40 +23,58 @@ MINUTES = {
     "large": 40,
     "advice": 30,
 }
-"""Each one's time limit."""
+"""Every benchmark, with its time limit."""
 
 
-def print_rows(name: str) -> None:
+def format_figures(figures: Figures) -> str:
+    cells = []
+    for name, value in figures.items():
+        text = f"{value:.4g}" if isinstance(value, float) else str(value)
+        cells.append(f"{name}: {text}")
+    return " | ".join(cells)
+
+
+def run_here(name: str) -> None:
     logging.getLogger("wekatune").setLevel(logging.ERROR)
-    for row in import_module(f"benchmarks.{name}").run():
-        cells = (f"{key}: {value:.4g}" if isinstance(value, float) else f"{key}: {value}" for key, value in row.items())
-        print(" | ".join(cells), flush=True)
+    benchmark = import_module(f"benchmarks.{name}")
+    for figures in benchmark.run():
+        print(format_figures(figures), flush=True)
 
 
-def succeeds(name: str) -> bool:
-    """In a process group of its own, so that all of it can be ended, and no memory is inherited."""
+def run_in_new_process(name: str) -> bool:
+    """Return whether it succeeded. It gets a process group of its own, so that its children can be ended with it."""
     print(f"\n## {name}\n", flush=True)
     process = subprocess.Popen([sys.executable, "-m", "benchmarks", "--here", name], process_group=0)
     try:
-        return process.wait(60 * MINUTES[name]) == 0
+        return process.wait(60 * LIMIT_MINUTES[name]) == 0
     except subprocess.TimeoutExpired:
-        print(f"{name} was ended after {MINUTES[name]} minutes.")
+        print(f"{name} was ended after {LIMIT_MINUTES[name]} minutes.")
         return False
     finally:
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(MINUTES)}; all by default")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(LIMIT_MINUTES)}; all by default")
     parser.add_argument("--here", action="store_true", help="in this process, and with no time limit")
     arguments = parser.parse_args()
-    if unknown := set(names := arguments.names or MINUTES) - set(MINUTES):
+    names = arguments.names or list(LIMIT_MINUTES)
+    unknown = [name for name in names if name not in LIMIT_MINUTES]
+    if unknown:
         parser.error(f"no benchmark named {', '.join(unknown)}")
+
     os.sched_setaffinity(0, CORES)
-    if arguments.here:
-        for name in names:
-            print_rows(name)
-    elif failed := [name for name in names if not succeeds(name)]:
+    failed = []
+    for name in names:
+        if arguments.here:
+            run_here(name)
+        elif not run_in_new_process(name):
+            failed.append(name)
+    if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

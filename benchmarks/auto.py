@@ -1,55 +1,102 @@
-"""`auto` beside `auto-1`, CatBoost and AutoGluon, on the data that it was designed on."""
+"""`auto` beside CatBoost and AutoGluon, on the data that it was designed on."""
 
 import time
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
 
-from benchmarks.contest import enter
-from benchmarks.measure import DEVELOPMENT, MORE_DATA, Figures, compile_kernel
-from benchmarks.rivals import RIVALS
-from wekatune.api import Comparison
+from benchmarks.commands import compile_kernel
+from benchmarks.common import DEVELOPMENT, MORE_DATA, Figures
+from benchmarks.own_time import time_in_new_process
+from wekatune import Comparison
 from wekatune.core.dataset import Rows
 from wekatune.data.splits import Split, find_sources, load
-from wekatune.execution.provenance import provenance
-from wekatune.experiment.run import VERSION, Entry, Plan, Run
-from wekatune.experiment.scoring import Cut, result_of, scored_entry
+from wekatune.execution.machine import provenance
+from wekatune.experiment.plan import Plan
+from wekatune.experiment.record import VERSION, Entry, Run
+from wekatune.experiment.scoring import ScoringFolds, result_of, score_entry
+from wekatune.model.build import Trained
+from wekatune.options.groups import SearchOptions
 from wekatune.resampling import HeldOutThird
-from wekatune.search.choice import Rules
-from wekatune.search.method import Method, load_method
+from wekatune.search.fit import Fit
+from wekatune.search.kinds import OutsideMethod
+from wekatune.search.method_file import load_method
 
-CONTENDERS = ("auto", "auto-1", "CatBoost", "AutoGluon")
 SEEDS = (1, 2, 3)
 MOST_ROWS = 1500
 
 
-def cut(split: Split, seeds: Sequence[int]) -> Cut:
-    """For each seed, a sample of the rows with a third of it held out."""
+def sampled_folds(split: Split, seeds: Sequence[int]) -> ScoringFolds:
+    """For each seed, take a sample of the rows and hold a third of it out."""
     rows = Rows.of(split.joined()).labelled()
-    samples = {seed: rows.take(np.random.default_rng(seed).permutation(len(rows))[:MOST_ROWS]) for seed in seeds}
-    return Cut(split, "cross-validation", [HeldOutThird(seed).cut(sample) for seed, sample in samples.items()])
+    repeats = []
+    for seed in seeds:
+        order = np.random.default_rng(seed).permutation(len(rows))
+        sample = rows.take(order[:MOST_ROWS])
+        repeats.append(HeldOutThird(seed).cut(sample))
+    return ScoringFolds(split, "cross-validation", repeats)
 
 
-def run(only: Sequence[str] = (), seeds: Sequence[int] = SEEDS) -> Figures:
+def score_datasets(datasets: Sequence[ScoringFolds], fits: Sequence[Fit], plan: Plan) -> list[Entry]:
+    """`fits` has a fit for each fold of the first dataset, then for each of the second, and so on."""
+    remaining = iter(fits)
+    entries = []
+    for dataset in datasets:
+        by_fold = [Trained(next(remaining)) for _ in dataset.folds]
+        entries.append(score_entry(dataset, by_fold, plan))
+    return entries
+
+
+def mean_ratio(entries: Sequence[Entry], naive_bayes: Sequence[Entry]) -> float:
+    ratios = []
+    for entry, yardstick in zip(entries, naive_bayes, strict=True):
+        assert entry.wrong is not None and yardstick.wrong is not None
+        ratios.append(entry.wrong / yardstick.wrong)
+    return fmean(ratios)
+
+
+def mean_score(entries: Sequence[Entry], metric: str) -> float:
+    scores = [score for entry in entries for score in entry.by_fold[metric]]
+    return fmean(score for score in scores if score is not None)
+
+
+def comparison(datasets: Sequence[ScoringFolds], entries: dict[str, list[Entry]], plan: Plan) -> Comparison:
+    """Put the scores together as `compare` does, for its significance tests."""
+    results = []
+    for position, dataset in enumerate(datasets):
+        dataset_entries = [entries[method.name][position] for method in plan.scored_methods]
+        results.append(result_of(dataset, dataset_entries))
+    record = Run(
+        version=VERSION,
+        command="compare",
+        name="auto",
+        title="Auto",
+        finished=time.time(),
+        plan=plan,
+        provenance=provenance(),
+        results=results,
+        failures=[],
+    )
+    return Comparison(record)
+
+
+def run(only: Sequence[str] = (), seeds: Sequence[int] = SEEDS) -> Iterator[Figures]:
     compile_kernel()
-    cuts = [cut(load(source), seeds) for source in find_sources([DEVELOPMENT, MORE_DATA], only)]
-    plan = Plan([Method(1, name) if name in RIVALS else load_method(name) for name in CONTENDERS], Rules())
+    datasets = [sampled_folds(load(source), seeds) for source in find_sources([DEVELOPMENT, MORE_DATA], only)]
+    folds = [fold for dataset in datasets for fold in dataset.folds]
+    plan = Plan([load_method("auto"), OutsideMethod(name="CatBoost"), OutsideMethod(name="AutoGluon")], SearchOptions())
+
     entries: dict[str, list[Entry]] = {}
-    for method in (load_method("nb"), *plan.contenders):
-        name, showing = method.name, enter(method, [fold for each in cuts for fold in each.folds])
-        fits = iter(showing.fits)
-        entries[name] = [scored_entry(each, list(islice(fits, len(seeds))), plan) for each in cuts]
+    for method in [load_method("nb"), *plan.contenders]:  # Naive Bayes comes first, since the ratios need it
+        timed = time_in_new_process(method, folds)
+        scored = score_datasets(datasets, timed.fits, plan)
+        entries[method.name] = scored
         yield {
-            "contender": name,
-            "mean ratio": fmean(own.wrong / nb.wrong for own, nb in zip(entries[name], entries["nb"], strict=True)),
-            **{metric: _mean(entries[name], metric) for metric in ("brier", "auc")},
-            **showing.times,
+            "contender": method.name,
+            "mean ratio": mean_ratio(scored, entries["nb"]),
+            "brier": mean_score(scored, "brier"),
+            "auc": mean_score(scored, "auc"),
+            **timed.times,
         }
-    results = [result_of(each, [entries[name][at] for name in (*CONTENDERS, "nb")]) for at, each in enumerate(cuts)]
-    print(Comparison(Run(VERSION, "compare", "auto", "Auto", time.time(), plan, provenance(), results, [])))
-
-
-def _mean(entries: list[Entry], metric: str) -> float:
-    return fmean(score for entry in entries for score in entry.by_fold[metric] if score is not None)
+    print(comparison(datasets, entries, plan))

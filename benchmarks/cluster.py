@@ -2,24 +2,29 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import dask
 from distributed import LocalCluster
 
-from benchmarks.contest import Showing, assert_alike, enter, suite
-from benchmarks.measure import CORES, EVALUATION, Figures, compile_kernel, new_folder
+from benchmarks.commands import compile_kernel
+from benchmarks.common import CORES, EVALUATION, Figures, new_folder
+from benchmarks.datasets import load_suite
+from benchmarks.own_time import TimedFits, assert_same_fits, time_in_new_process
 from benchmarks.simulation import simulate
-from wekatune.search.choice import Rules
-from wekatune.search.method import load_method
+from wekatune.core.dataset import Fold
+from wekatune.options.groups import Resources, SearchOptions
+from wekatune.search.method import Method
+from wekatune.search.method_file import load_method
 
 SIMULATED_WORKERS = (2, 8, 16, 32, 64, 128, 256)
 LESS_SELF_MONITORING = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
-"""As docs/long-runs.md advises."""
+"""The settings that docs/long-runs.md advises."""
 
 
-def workers_on_this_machine() -> LocalCluster:
-    """The scheduler shares their cores."""
+def local_cluster() -> LocalCluster:
+    """Start a worker for each core. The scheduler runs in this process, and shares those cores."""
     return LocalCluster(
         n_workers=len(CORES),
         threads_per_worker=1,
@@ -30,28 +35,51 @@ def workers_on_this_machine() -> LocalCluster:
     )
 
 
-def times(showing: Showing) -> dict[str, float]:
-    tasks = showing.training_seconds
-    return {"seconds": showing.seconds, "CPU seconds of the tasks": tasks, "of the command": showing.cpu_seconds}
+def times(timed: TimedFits) -> Figures:
+    return {
+        "seconds": timed.seconds,
+        "CPU seconds of the tasks": timed.training_seconds,
+        "of the command": timed.cpu_seconds,
+    }
 
 
-def run(only: Sequence[str] = ()) -> Figures:
+def on_dask(method: Method, folds: Sequence[Fold], search: SearchOptions, on_threads: TimedFits) -> Figures:
+    with dask.config.set(LESS_SELF_MONITORING), local_cluster() as cluster:
+        resources = Resources(out=new_folder(), scheduler=cluster.scheduler_address)
+        cpu_at_start = time.process_time()
+        on_workers = time_in_new_process(method, folds, search, resources)
+        scheduler_seconds = time.process_time() - cpu_at_start
+    assert_same_fits(on_threads.fits, on_workers.fits)
+    return {
+        "engine": search.engine,
+        "on": "Dask",
+        **times(on_workers),
+        "of the scheduler": scheduler_seconds,
+        "over threads": on_workers.seconds / on_threads.seconds,
+    }
+
+
+def simulations(out: Path, method: Method, folds: Sequence[Fold], search: SearchOptions) -> Iterator[Figures]:
+    for workers in SIMULATED_WORKERS:
+        seconds, task_seconds = simulate(out, method, folds, search, workers)
+        share_busy = sum(task_seconds) / (seconds * workers)
+        yield {"engine": search.engine, "simulated workers": workers, "seconds": seconds, "share busy": share_busy}
+    # Every simulation has the same tasks.
+    yield {
+        "engine": search.engine,
+        "tasks": len(task_seconds),
+        "their CPU seconds": sum(task_seconds),
+        "the longest": max(task_seconds),
+    }
+
+
+def run(only: Sequence[str] = ()) -> Iterator[Figures]:
     compile_kernel()
-    l5, folds = load_method("l5"), list(suite(EVALUATION, only).values())
-    for engine in ("compiled", "staged"):
-        rules, out = Rules(engine=engine), new_folder()
-        threads = enter(l5, folds, rules, out=out)
-        yield {"engine": engine, "on": "threads", **times(threads)}
-
-        with dask.config.set(LESS_SELF_MONITORING), workers_on_this_machine() as cluster:
-            used = time.process_time()
-            workers = enter(l5, folds, rules, out=new_folder(), scheduler=cluster.scheduler_address)
-            cost = {"of the scheduler": time.process_time() - used, "over threads": workers.seconds / threads.seconds}
-        assert_alike(threads.fits, workers.fits)
-        yield {"engine": engine, "on": "Dask", **times(workers), **cost}
-
-        for count in SIMULATED_WORKERS:
-            seconds, tasks = simulate(out, l5, folds, rules, count)
-            busy = sum(tasks) / seconds / count
-            yield {"engine": engine, "simulated workers": count, "seconds": seconds, "share busy": busy}
-        yield {"engine": engine, "tasks": len(tasks), "their CPU seconds": sum(tasks), "the longest": max(tasks)}
+    l5 = load_method("l5")
+    folds = list(load_suite(EVALUATION, only).values())
+    for search in (SearchOptions(engine="compiled"), SearchOptions(engine="staged")):
+        out = new_folder()
+        on_threads = time_in_new_process(l5, folds, search, Resources(out=out))
+        yield {"engine": search.engine, "on": "threads", **times(on_threads)}
+        yield on_dask(l5, folds, search, on_threads)
+        yield from simulations(out, l5, folds, search)

@@ -5,45 +5,52 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.measure import MORE_DATA, Figures, new_folder, tune
-from wekatune.core.options import Options
-from wekatune.data.splits import load, sources_for
+from benchmarks.commands import time_tune
+from benchmarks.common import MORE_DATA, Figures, new_folder
+from benchmarks.datasets import load_rows
 from wekatune.experiment.archive import load_runs
+from wekatune.experiment.record import ModelAnalysis
 
 
-def scores(file: Path, out: Path, *flags: str) -> tuple[dict[str, float | None], dict[str, float | None]]:
-    """The model's, and those of giving every row the classes' shares."""
-    tune(file, *flags, out=out)
-    insight = load_runs(out)[-1].results[0].insight
-    return insight.scores, insight.constant
+def two_class_files() -> list[Path]:
+    files = sorted(MORE_DATA.glob("*.arff"))
+    return [file for file in files if len(load_rows(file).dataset.labels) == 2]
 
 
-def two_class_files() -> Iterator[Path]:
-    return (
-        file
-        for file in sorted(MORE_DATA.glob("*.arff"))
-        if len(load(sources_for(file, Options())[0]).train.labels) == 2
-    )
+def tune_and_analyse(file: Path, out: Path, *flags: str) -> ModelAnalysis:
+    time_tune(file, *flags, out=out)
+    latest_run = load_runs(out)[-1]
+    [result] = latest_run.results
+    assert result.analysis is not None
+    return result.analysis
 
 
-def gains(file: Path) -> dict[str, float | None]:
-    out, balanced = new_folder(), ("--metric", "balanced-error")  # one store, so only the first command searches
-    plain, constant = scores(file, out)
-    calibrated = scores(file, out, "--calibrate")[0]
+def scores(file: Path) -> Figures:
+    out = new_folder()  # the commands share its store, so only the first has to search
+    plain = tune_and_analyse(file, out)
+    calibrated = tune_and_analyse(file, out, "--calibrate")
+    balanced = tune_and_analyse(file, out, "--metric", "balanced-error")
+    with_threshold = tune_and_analyse(file, out, "--metric", "balanced-error", "--threshold", "auto")
+
+    constant_brier = plain.constant["brier"]  # from giving every row the classes' overall shares
+    calibrated_brier = calibrated.scores["brier"]
+    assert constant_brier is not None and calibrated_brier is not None
     return {
-        "Brier, constant": constant["brier"],
-        "Brier, plain": plain["brier"],
-        "Brier, calibrated": calibrated["brier"],
-        "calibrated / constant": calibrated["brier"] / constant["brier"],
-        "balanced error": scores(file, out, *balanced)[0]["balanced-error"],
-        "balanced error, threshold": scores(file, out, *balanced, "--threshold", "auto")[0]["balanced-error"],
+        "Brier, constant": constant_brier,
+        "Brier, plain": plain.scores["brier"],
+        "Brier, calibrated": calibrated_brier,
+        "calibrated / constant": calibrated_brier / constant_brier,
+        "balanced error": balanced.scores["balanced-error"],
+        "balanced error, threshold": with_threshold.scores["balanced-error"],
     }
 
 
-def run(most: int | None = None) -> Figures:
-    rows = []
-    for file in list(two_class_files())[:most]:
-        rows.append(gains(file))
-        yield {"dataset": file.stem, **rows[-1]}
-    for summary in ("mean", "max"):
-        yield {"dataset": summary, **pd.DataFrame(rows).agg(summary)}
+def run(most_datasets: int | None = None) -> Iterator[Figures]:
+    by_dataset = []
+    for file in two_class_files()[:most_datasets]:
+        figures = scores(file)
+        by_dataset.append(figures)
+        yield {"dataset": file.stem, **figures}
+    table = pd.DataFrame(by_dataset)
+    yield {"dataset": "mean", **table.mean()}
+    yield {"dataset": "max", **table.max()}

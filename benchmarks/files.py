@@ -1,87 +1,155 @@
 """Reading and predicting large files beside pandas and plain Weka, sparse data, and the refusal of each limit."""
 
 import gzip
-import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.measure import Figures, Measured, measure, new_folder, tune, wekatune
-from benchmarks.tables import all_numeric
-from wekatune.backends.weka.installation import jars
-from wekatune.backends.weka.jvm import WEKA_FLAGS
+from benchmarks.commands import TimedCommand, time_command, time_plain_weka, time_tune, time_wekatune
+from benchmarks.common import Figures, new_folder
+from benchmarks.datasets import invented_numeric_table
 
-TIMED = "import sys, time, pathlib; {}; started = time.perf_counter(); {}; print(time.perf_counter() - started)"
-OURS = "import clevercsv; from wekatune.data.splits import Source, load", "load(Source('', pathlib.Path(sys.argv[1])))"
-PANDAS = "import pandas", "pandas.read_csv(sys.argv[1])"
+MIB = 2**20
+GIB = 2**30
 
 
-def write(rows: int, folder: str) -> None:
-    frame = all_numeric(rows, 20)
-    text = frame.to_csv(index=False)
-    header = "".join(f"@attribute {name} numeric\n" for name in frame.columns[:-1]) + "@attribute label {no,yes}\n"
-    (Path(folder) / "table.csv").write_text(text)
-    (Path(folder) / "table.arff").write_text(f"@relation table\n{header}@data\n" + text.partition("\n")[2])
+class Reader(NamedTuple):
+    """Python code that reads the file named `file`. Only the statement is timed."""
+
+    imports: str
+    statement: str
 
 
-def tables(rows: int) -> Path:
-    """Written by a child: a command's peak memory starts from that of the process that launches it."""
+PANDAS = Reader("import pandas", "pandas.read_csv(file)")
+# wekatune imports clevercsv on first use, which would otherwise be timed.
+WEKATUNE = Reader("import clevercsv; from wekatune.data.splits import Source, load", "load(Source('', file))")
+READING_PROGRAM = """
+import pathlib, sys, time
+{reader.imports}
+file = pathlib.Path(sys.argv[1])
+started = time.perf_counter()
+{reader.statement}
+print(time.perf_counter() - started)
+"""
+
+
+def write_tables(rows: int, folder: str) -> None:
+    """Write the same table as table.csv and table.arff."""
+    table = invented_numeric_table(rows, columns=20)
+    csv_text = table.to_csv(index=False)
+    Path(folder, "table.csv").write_text(csv_text)
+
+    attributes = "".join(f"@attribute {name} numeric\n" for name in table.columns[:-1])
+    _, _, data_lines = csv_text.partition("\n")
+    arff_text = f"@relation table\n{attributes}@attribute label {{no,yes}}\n@data\n{data_lines}"
+    Path(folder, "table.arff").write_text(arff_text)
+
+
+def folder_of_tables(rows: int) -> Path:
+    """A child process writes them, because this one's peak memory would count towards every later command's."""
     folder = new_folder()
-    measure(sys.executable, "-c", f"from benchmarks.files import write; write({rows}, {str(folder)!r})")
+    program = f"from benchmarks.files import write_tables; write_tables({rows}, {str(folder)!r})"
+    time_command(sys.executable, "-c", program)
     return folder
 
 
-def row(job: str, found: Measured, seconds: float | None = None) -> dict[str, object]:
-    return {"job": job, "seconds": round(seconds or found.seconds, 1), "MB": found.peak_mb}
+def command_figures(job: str, command: TimedCommand) -> Figures:
+    return {"job": job, "seconds": round(command.seconds, 1), "MB": command.peak_mb}
 
 
-def reading_and_predicting(sizes: tuple[int, ...]) -> Figures:
-    training = tables(2000)
-    tune(training / "table.arff", "--learner", "AdaBoostM1 -Q -W J48", out=training)
-    model = training / "models/table.model"
-    weka = ["java", *WEKA_FLAGS, "-cp", os.pathsep.join(map(str, jars())), "weka.classifiers.meta.AdaBoostM1"]
-    for rows in sizes:
-        arff, csv = (folder := tables(rows)) / "table.arff", folder / "table.csv"
-        for job, code, file in (("pandas.read_csv", PANDAS, csv), ("read CSV", OURS, csv), ("read ARFF", OURS, arff)):
-            found = measure(sys.executable, "-c", TIMED.format(*code), file)  # without the imports
-            yield row(f"{job}, {rows:,} rows", found, float(found.output.read_text()))
-        from_arff, from_csv = (wekatune("predict", model, file) for file in (arff, csv))
-        assert from_arff.output.read_text() == from_csv.output.read_text()
-        yield row(f"predict CSV, {rows:,} rows", from_csv)
-        yield row(f"predict ARFF, {rows:,} rows", from_arff)
-        yield row(f"plain Weka, predict ARFF, {rows:,} rows", measure(*weka, "-l", model, "-T", arff, "-p", 0))
+def reading(job: str, reader: Reader, file: Path) -> Figures:
+    command = time_command(sys.executable, "-c", READING_PROGRAM.format(reader=reader), file)
+    seconds = float(command.output.read_text())
+    return {"job": job, "seconds": round(seconds, 1), "MB": command.peak_mb}
 
 
-def sparse(rows: int = 2000, columns: int = 20_000) -> dict[str, object]:
-    random, file = np.random.default_rng(0), new_folder() / "words.arff"
-    header = "".join(f"@attribute w{at} numeric\n" for at in range(columns)) + "@attribute class {a,b}\n"
-    filled = (np.sort(random.choice(columns, 30, replace=False)) for _ in range(rows))
-    lines = ("{" + "".join(f"{at} 1," for at in each) + f"{columns} {'ab'[each[0] % 2]}}}\n" for each in filled)
-    file.write_text(f"@relation words\n{header}@data\n" + "".join(lines))
-    return row(f"tune sparse ARFF, {rows:,} by {columns:,}", tune(file, "--learner", "NaiveBayesMultinomial"))
+def boosted_model() -> Path:
+    folder = folder_of_tables(2000)
+    time_tune(folder / "table.arff", "--learner", "AdaBoostM1 -Q -W J48", out=folder)
+    return folder / "models/table.model"
 
 
-def limits() -> Figures:
-    """Each is refused under a cap of 2 GB on the address space."""
+def reading_and_predicting(model: Path, rows: int) -> Iterator[Figures]:
+    folder = folder_of_tables(rows)
+    csv = folder / "table.csv"
+    arff = folder / "table.arff"
+    size = f"{rows:,} rows"
+    yield reading(f"pandas.read_csv, {size}", PANDAS, csv)
+    yield reading(f"read CSV, {size}", WEKATUNE, csv)
+    yield reading(f"read ARFF, {size}", WEKATUNE, arff)
+
+    from_arff = time_wekatune("predict", model, arff)
+    from_csv = time_wekatune("predict", model, csv)
+    assert from_arff.output.read_text() == from_csv.output.read_text()
+    yield command_figures(f"predict CSV, {size}", from_csv)
+    yield command_figures(f"predict ARFF, {size}", from_arff)
+
+    by_weka = time_plain_weka("weka.classifiers.meta.AdaBoostM1", "-l", model, "-T", arff, "-p", 0)
+    yield command_figures(f"plain Weka, predict ARFF, {size}", by_weka)
+
+
+def write_sparse_arff(file: Path, rows: int, columns: int) -> None:
+    """Each row has 30 words, and the first of them decides its class."""
+    random = np.random.default_rng(0)
+    lines = ["@relation words"]
+    lines += [f"@attribute w{column} numeric" for column in range(columns)]
+    lines += ["@attribute class {a,b}", "@data"]
+    for _ in range(rows):
+        words = np.sort(random.choice(columns, 30, replace=False))
+        label = "a" if words[0] % 2 == 0 else "b"
+        cells = [f"{word} 1" for word in words]
+        cells.append(f"{columns} {label}")
+        lines.append("{" + ",".join(cells) + "}")
+    file.write_text("\n".join(lines) + "\n")
+
+
+def tuning_sparse(rows: int = 2000, columns: int = 20_000) -> Figures:
+    file = new_folder() / "words.arff"
+    write_sparse_arff(file, rows, columns)
+    command = time_tune(file, "--learner", "NaiveBayesMultinomial")
+    return command_figures(f"tune sparse ARFF, {rows:,} by {columns:,}", command)
+
+
+def files_over_limits() -> list[Path]:
+    """Write a file for each limit, named after it. A repeated gzip stream unpacks to its text repeated."""
     folder = new_folder()
     with (folder / "size.csv").open("wb") as file:
-        file.truncate(5 * 2**30)
-    (folder / "unpacked-size.csv.gz").write_bytes(gzip.compress(b"1,a\n" * 2**22) * 260)
-    (folder / "line.csv.gz").write_bytes(gzip.compress(b"x" * 2**24) * 100)
-    (folder / "columns.csv.gz").write_bytes(gzip.compress((b"1," * 2_000_000 + b"\n") * 100))
-    (folder / "columns.arff").write_text("@relation r\n" + "".join(f"@attribute a{n} real\n" for n in range(10**6)))
-    for file in sorted(folder.iterdir()):
-        started = time.perf_counter()
-        command = ["prlimit", f"--as={2 * 2**30}", sys.executable, "-m", "wekatune", "data", "show", file]
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert done.returncode == 2 and ("limit" in done.stderr or "MB long" in done.stderr), done.stderr
-        yield {"job": f"refuse {file.name}", "seconds": round(time.perf_counter() - started, 1)}
+        file.truncate(5 * GIB)  # which takes no room on the disk
+
+    short_lines = gzip.compress(b"1,a\n" * 4 * MIB)
+    (folder / "unpacked-size.csv.gz").write_bytes(short_lines * 260)
+
+    part_of_a_line = gzip.compress(b"x" * 16 * MIB)
+    (folder / "line.csv.gz").write_bytes(part_of_a_line * 100)
+
+    wide_line = b"1," * 2_000_000 + b"\n"
+    (folder / "columns.csv.gz").write_bytes(gzip.compress(wide_line * 100))
+
+    attributes = "".join(f"@attribute a{number} real\n" for number in range(1_000_000))
+    (folder / "columns.arff").write_text(f"@relation r\n{attributes}")
+    return sorted(folder.iterdir())
 
 
-def run(sizes: tuple[int, ...] = (100_000, 1_000_000)) -> Figures:
-    yield sparse()
-    yield from reading_and_predicting(sizes)
-    yield from limits()
+def refusing(file: Path) -> Figures:
+    """Check that the file is refused as bad input, with the address space capped at 2 GB."""
+    command = ["prlimit", f"--as={2 * GIB}", sys.executable, "-m", "wekatune", "data", "show", str(file)]
+    started = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True)
+    seconds = time.perf_counter() - started
+    assert done.returncode == 2, done.stderr
+    assert "limit" in done.stderr or "MB long" in done.stderr, done.stderr
+    return {"job": f"refuse {file.name}", "seconds": round(seconds, 1)}
+
+
+def run(sizes: Sequence[int] = (100_000, 1_000_000)) -> Iterator[Figures]:
+    yield tuning_sparse()
+    model = boosted_model()
+    for rows in sizes:
+        yield from reading_and_predicting(model, rows)
+    for file in files_over_limits():
+        yield refusing(file)

@@ -5,36 +5,50 @@ python -m benchmarks.lightgbm_run reports/study
 
 import sys
 from pathlib import Path
+from typing import Any
 
-import lightgbm
+import pandas as pd
 
 from wekatune.core.notices import on_the_command_line
 from wekatune.data.splits import find_sources
-from wekatune.execution.resources import Resources
-from wekatune.experiment.outside import outsider
-from wekatune.experiment.run import Plan
-from wekatune.experiment.running import run_plan
+from wekatune.experiment.execute import execute_plan
+from wekatune.experiment.outside import SklearnClassifier
+from wekatune.experiment.plan import Plan
+from wekatune.experiment.record import Command
+from wekatune.options.groups import Resources, SearchOptions
 from wekatune.papers.catalogue import recognise
-from wekatune.search.choice import Rules
-from wekatune.search.method import VERSION, Method, load_method
+from wekatune.search.kinds import OutsideMethod
+from wekatune.search.method_file import load_method
+
+SUITES: dict[Command, Path] = {"tune": Path("arff/dev"), "evaluate": Path("arff/eval")}
 
 
-class LightGBM(lightgbm.LGBMClassifier):
-    """LightGBM refuses some characters in column names, so it gets numbers instead."""
+class WithNumberedColumns:
+    """Gives a classifier numbers for column names, since LightGBM refuses some characters in them."""
 
-    def fit(self, X, y, **options):
-        return super().fit(X.set_axis(range(X.shape[1]), axis=1), y, **options)
+    def __init__(self, classifier: Any) -> None:
+        self._classifier = classifier
 
-    def predict_proba(self, X):
-        return super().predict_proba(X.set_axis(range(X.shape[1]), axis=1))
+    def fit(self, features: pd.DataFrame, classes: Any, **options: Any) -> None:
+        self._classifier.fit(_numbered(features), classes, **options)
+
+    def predict_proba(self, features: pd.DataFrame) -> Any:
+        return self._classifier.predict_proba(_numbered(features))
+
+
+def _numbered(features: pd.DataFrame) -> pd.DataFrame:
+    return features.set_axis(range(len(features.columns)), axis="columns")
 
 
 def main(out: Path) -> None:
-    plan = Plan([Method(VERSION, "LightGBM"), load_method("lb")], Rules())
-    outsiders = {"LightGBM": outsider(LightGBM(verbose=-1, n_jobs=1))}
+    from lightgbm import LGBMClassifier  # here, so that the tests can import this module without it
+
+    classifier = WithNumberedColumns(LGBMClassifier(verbose=-1, n_jobs=1))
+    outsiders = {"LightGBM": SklearnClassifier(classifier)}
+    plan = Plan([OutsideMethod(name="LightGBM"), load_method("lb")], SearchOptions())
     with on_the_command_line(f"python -m benchmarks.lightgbm_run {out}"):
-        for command, suite in (("tune", "arff/dev"), ("evaluate", "arff/eval")):
-            run_plan(command, find_sources([Path(suite)]), plan, Resources(out), recognise, outsiders)
+        for command, suite in SUITES.items():
+            execute_plan(command, find_sources([suite]), plan, Resources(out=out), recognise, outsiders)
 
 
 if __name__ == "__main__":

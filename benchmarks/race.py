@@ -1,36 +1,45 @@
 """`--race` beside the full search: `l5` on the development suite."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 
-from benchmarks.contest import Showing, enter, suite
-from benchmarks.measure import DEVELOPMENT, Figures, compile_kernel
-from wekatune.search.choice import Rules
-from wekatune.search.method import load_method
+from benchmarks.commands import compile_kernel
+from benchmarks.common import DEVELOPMENT, Figures
+from benchmarks.datasets import load_suite
+from benchmarks.own_time import TimedFits, time_in_new_process
+from wekatune.core.dataset import Fold
+from wekatune.options.groups import SearchOptions
+from wekatune.search.method_file import load_method
 
-RUNS = (("compiled", 1), ("compiled", 2), ("compiled", 3), ("staged", 1))
-"""An engine and a seed. The engine changes only the time."""
+SEARCHES = (
+    SearchOptions(engine="compiled", seed=1),
+    SearchOptions(engine="compiled", seed=2),
+    SearchOptions(engine="compiled", seed=3),
+    SearchOptions(engine="staged", seed=1),  # one seed is enough, since the engine changes only the time
+)
 
 
-def run(only: Sequence[str] = ()) -> Figures:
+def ratio_and_times(timed: TimedFits, folds: Sequence[Fold], naive_bayes_errors: Sequence[float]) -> Figures:
+    pairs = zip(timed.errors(folds), naive_bayes_errors, strict=True)
+    return {
+        "mean ratio": fmean(error / naive_bayes_error for error, naive_bayes_error in pairs),
+        **timed.times,
+        "of which searching": timed.training_seconds - timed.refit_seconds,
+        "refitting": timed.refit_seconds,
+    }
+
+
+def run(only: Sequence[str] = ()) -> Iterator[Figures]:
     compile_kernel()
-    folds = list(suite(DEVELOPMENT, only).values())
-    yardstick = enter(load_method("nb"), folds).errors(folds)
+    l5 = load_method("l5")
+    folds = list(load_suite(DEVELOPMENT, only).values())
+    naive_bayes_errors = time_in_new_process(load_method("nb"), folds).errors(folds)
+    for search in SEARCHES:
+        labels = {"engine": search.engine, "seed": search.seed}
+        full = time_in_new_process(l5, folds, search)
+        yield {**labels, "search": "full", **ratio_and_times(full, folds, naive_bayes_errors)}
 
-    def row(showing: Showing) -> dict[str, float]:
-        ratio = fmean(own / nb for own, nb in zip(showing.errors(folds), yardstick, strict=True))
-        refits = sum(fit.outcome.fit_seconds for fit in showing.fits)
-        searches = showing.training_seconds - refits
-        return {"mean ratio": ratio, **showing.times, "of which searching": searches, "refitting": refits}
-
-    for engine, seed in RUNS:
-        full = enter(load_method("l5"), folds, Rules(seed=seed, engine=engine))
-        yield {"engine": engine, "seed": seed, "search": "full", **row(full)}
-        raced = enter(load_method("l5"), folds, Rules(seed=seed, engine=engine, race=True))
-        yield {
-            "engine": engine,
-            "seed": seed,
-            "search": "raced",
-            **row(raced),
-            "speed-up": full.seconds / raced.seconds,
-        }
+        raced = time_in_new_process(l5, folds, replace(search, race=True))
+        speed_up = full.seconds / raced.seconds
+        yield {**labels, "search": "raced", **ratio_and_times(raced, folds, naive_bayes_errors), "speed-up": speed_up}

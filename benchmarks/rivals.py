@@ -1,8 +1,8 @@
-"""CatBoost and AutoGluon. They need an older pandas, so this is a program for an environment of its own.
+"""Fits CatBoost or AutoGluon. They need an older pandas, so this program runs in an environment without wekatune.
 
 python rivals.py NAME FOLDER
 
-For each N.train.parquet and N.test.parquet in the folder, it writes N.answers.parquet and N.times.json.
+FOLDER has a folder for each fold, with its training and test rows. The probabilities and times are written there.
 """
 
 import json
@@ -11,75 +11,90 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 
-LABEL = "(class)"
+TRAIN_FILE = "train.parquet"
+TEST_FILE = "test.parquet"
+PROBABILITIES_FILE = "probabilities.parquet"
+TIMES_FILE = "times.json"
+CLASS_COLUMN = "(class)"
 _MANY_CLASSES = 15
 
 
 def catboost_options(train: pd.DataFrame) -> dict[str, int]:
-    """Its defaults. But with many classes, its usual encoding of words takes over 20 minutes for a few hundred rows."""
-    return {"one_hot_max_size": 255} if train[LABEL].nunique() > _MANY_CLASSES else {}
+    """With many classes, CatBoost's default encoding of nominal columns takes over 20 minutes on a small table."""
+    if train[CLASS_COLUMN].nunique() > _MANY_CLASSES:
+        return {"one_hot_max_size": 255}
+    return {}
 
 
-def catboost(train: pd.DataFrame, test: pd.DataFrame, cores: int) -> pd.DataFrame:
+def catboost_probabilities(train: pd.DataFrame, test: pd.DataFrame, cores: int) -> pd.DataFrame:
     from catboost import CatBoostClassifier
 
-    words = dict.fromkeys(test.select_dtypes("category"), str)
+    nominal_columns = list(test.select_dtypes("category"))
+    as_text = dict.fromkeys(nominal_columns, str)  # CatBoost refuses NaN in a nominal column
     model = CatBoostClassifier(
-        cat_features=list(words),
+        cat_features=nominal_columns,
         thread_count=cores,
         verbose=False,
         allow_writing_files=False,
         **catboost_options(train),
     )
-    model.fit(train.drop(columns=LABEL).astype(words), train[LABEL])
-    return pd.DataFrame(model.predict_proba(test.astype(words), thread_count=cores), columns=model.classes_)
+    model.fit(train.drop(columns=CLASS_COLUMN).astype(as_text), train[CLASS_COLUMN])
+    probabilities = model.predict_proba(test.astype(as_text), thread_count=cores)
+    return pd.DataFrame(probabilities, columns=model.classes_)
 
 
-def autogluon(train: pd.DataFrame, test: pd.DataFrame, cores: int) -> pd.DataFrame:
-    """Medium quality, without its networks and XGBoost."""
+def autogluon_probabilities(train: pd.DataFrame, test: pd.DataFrame, cores: int) -> pd.DataFrame:
+    """At medium quality, without its networks and XGBoost."""
     from autogluon.tabular import TabularPredictor
     from autogluon.tabular.configs.hyperparameter_configs import get_hyperparameter_config
 
     models = get_hyperparameter_config("default") | {"CAT": catboost_options(train)}
     for left_out in ("NN_TORCH", "FASTAI", "XGB"):
         del models[left_out]
+    problem_type = "binary" if train[CLASS_COLUMN].nunique() == 2 else "multiclass"
     with tempfile.TemporaryDirectory() as folder:
-        kind = "binary" if train[LABEL].nunique() == 2 else "multiclass"
-        model = TabularPredictor(LABEL, kind, path=folder, verbosity=0)
+        model = TabularPredictor(CLASS_COLUMN, problem_type, path=folder, verbosity=0)
         model.fit(train, presets="medium_quality", hyperparameters=models, num_cpus=cores)
         return model.predict_proba(test)
 
 
-RIVALS = {"CatBoost": catboost, "AutoGluon": autogluon}
+_RIVALS = {"CatBoost": catboost_probabilities, "AutoGluon": autogluon_probabilities}
 _LIBRARIES = {"CatBoost": ["catboost"], "AutoGluon": ["autogluon.tabular", "catboost", "lightgbm"]}
 
 
-def answer(name: str, cores: int, training: Path) -> None:
-    def beside(suffix: str) -> Path:
-        return training.with_name(training.name.replace("train.parquet", suffix))
-
-    for library in _LIBRARIES[name]:  # before the clock starts
+def time_fold(name: str, folder: Path, cores: int) -> None:
+    for library in _LIBRARIES[name]:  # so that importing is not timed
         import_module(library)
-    train, test = pd.read_parquet(training), pd.read_parquet(beside("test.parquet"))
-    started, used = time.monotonic(), time.process_time()
-    answers = RIVALS[name](train, test, cores)
-    times = {"started": started, "ended": time.monotonic(), "cpu_seconds": time.process_time() - used}
-    answers.rename(columns=str).to_parquet(beside("answers.parquet"))
-    beside("times.json").write_text(json.dumps(times))
+    train = pd.read_parquet(folder / TRAIN_FILE)
+    test = pd.read_parquet(folder / TEST_FILE)
+
+    started = time.monotonic()
+    cpu_at_start = time.process_time()
+    probabilities = _RIVALS[name](train, test, cores)
+    times = {"started": started, "ended": time.monotonic(), "cpu_seconds": time.process_time() - cpu_at_start}
+
+    probabilities.rename(columns=str).to_parquet(folder / PROBABILITIES_FILE)
+    (folder / TIMES_FILE).write_text(json.dumps(times))
+
+
+def main(name: str, folder: Path) -> None:
+    fold_folders = sorted(folder.iterdir())
+    cores = len(os.sched_getaffinity(0))
+    if len(fold_folders) == 1:
+        time_fold(name, fold_folders[0], cores)
+        return
+    # On small tables, one core for each fold is quicker than all cores for one fold after another.
+    os.environ["OMP_NUM_THREADS"] = "1"
+    with ProcessPoolExecutor(cores) as pool:
+        futures = [pool.submit(time_fold, name, fold_folder, cores=1) for fold_folder in fold_folders]
+        for future in futures:
+            future.result()
 
 
 if __name__ == "__main__":
-    name, folder = sys.argv[1:]
-    jobs, cores = sorted(Path(folder).glob("*.train.parquet")), len(os.sched_getaffinity(0))
-    if len(jobs) == 1:
-        answer(name, cores, jobs[0])
-    else:  # on small tables, a core for each is quicker than all cores for one after another
-        os.environ["OMP_NUM_THREADS"] = "1"
-        with ProcessPoolExecutor(cores) as pool:
-            list(pool.map(partial(answer, name, 1), jobs))
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -1,36 +1,56 @@
-"""Replays a stored run on any number of workers, with the real search and queue and a clock that jumps ahead.
+"""Replays a stored run on any number of workers, with the real search and queue and a simulated clock.
 
-A task takes the CPU time that the store has for it. Sending it, and each worker's start, take none.
+A task takes the CPU time that the store has for it. Sending it, and starting a worker, take no time.
 """
 
 import asyncio
 import selectors
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.contest import fit_all
-from wekatune.backends.compiled import cache
-from wekatune.backends.weka import jvm
+from benchmarks.own_time import fit_folds
+from wekatune.backends.registry import DEFAULT_BACKENDS
 from wekatune.core.dataset import Fold
-from wekatune.core.task import Outcome, Task, task_seconds
-from wekatune.execution import store
-from wekatune.execution.keys import key_for, outcome_keys
+from wekatune.core.task import Outcome, task_seconds
+from wekatune.execution.job import Job
 from wekatune.execution.runner import Runner
-from wekatune.search.choice import Rules
+from wekatune.execution.store import FILE_NAME, Store
+from wekatune.options.groups import SearchOptions
+from wekatune.search.context import SearchContext
 from wekatune.search.method import Method
 
 
+class Simulated(NamedTuple):
+    seconds: float
+    """From start to end."""
+    task_seconds: list[float]
+    """Of each task, in the order in which they started."""
+
+
+def simulate(out: Path, method: Method, folds: Sequence[Fold], search: SearchOptions, workers: int) -> Simulated:
+    """`out` is the folder of a real run with the same method, folds and options."""
+    executor = _ReplayingExecutor(Store(out / FILE_NAME), workers)
+    context = SearchContext(Runner(executor, DEFAULT_BACKENDS), search)
+    with closing(executor), asyncio.Runner(loop_factory=_SimulatedLoop) as simulation:
+        simulation.run(fit_folds(context, method, folds))
+        return Simulated(simulation.get_loop().time(), executor.task_seconds)
+
+
 class _Clock(selectors.SelectSelector):
+    """An event loop waits by calling `select`. This one moves its time forward instead of waiting."""
+
     now = 0.0
 
-    def select(self, timeout: float | None = None) -> list:
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
         assert timeout is not None, "nothing is left to wait for"
         self.now += timeout
         return []
 
 
-class _Loop(asyncio.SelectorEventLoop):
+class _SimulatedLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self._clock = _Clock()
         super().__init__(self._clock)
@@ -39,29 +59,30 @@ class _Loop(asyncio.SelectorEventLoop):
         return self._clock.now
 
 
-class _Replay:
-    """An executor that answers from the store, and takes as long as the task did."""
+class _ReplayingExecutor:
+    """Answers each job from the store, after as long as its task took."""
 
-    def __init__(self, stored: store.Store, workers: int) -> None:
-        self.capacity = self.cores = workers
+    def __init__(self, store: Store, workers: int) -> None:
+        self.capacity = workers
+        self.cores = workers
         self.task_seconds: list[float] = []
-        self._stored = stored
+        self._store = store
 
-    async def run(self, task: Task) -> list[Outcome]:
-        kernel = cache.version() if task.backlog else ""
-        keys = outcome_keys(task, jvm.weka_version())
-        outcomes = [self._stored.get(key_for(kernel, key)) or self._stored.get(key) for key in keys]
-        self.task_seconds.append(seconds := task_seconds(outcomes))
+    async def perform(self, job: Job) -> list[Outcome]:
+        outcomes = self._stored_outcomes(job)
+        seconds = task_seconds(outcomes)
+        self.task_seconds.append(seconds)
         await asyncio.sleep(seconds)
         return outcomes
 
+    def _stored_outcomes(self, job: Job) -> list[Outcome]:
+        """Return the outcomes of the first back end that performed the task in the real run."""
+        for backend in job.backends:
+            keys = backend.keys(job.task)
+            stored = self._store.get_many(keys)
+            if all(key in stored for key in keys):
+                return [replace(stored[key], backend=backend.name) for key in keys]
+        raise LookupError(f"{self._store.path} lacks a task of {job.task.learner.short}. Do the real run first.")
+
     def close(self) -> None:
-        self._stored.close()
-
-
-def simulate(out: Path, method: Method, folds: Sequence[Fold], rules: Rules, workers: int) -> tuple[float, list[float]]:
-    """The seconds from start to end, and those of each task."""
-    replay = _Replay(store.Store(out / store.FILE_NAME), workers)
-    with closing(replay), asyncio.Runner(loop_factory=_Loop) as loop:
-        loop.run(fit_all(Runner(replay), method, folds, rules))
-        return loop.get_loop().time(), replay.task_seconds
+        self._store.close()

@@ -12,6 +12,14 @@ from wekatune.core.files import write
 from wekatune.resilience.profile import load_profiles
 from wekatune.resilience.track_record import SHIPPED, track_records
 
-records = track_records(load_profiles(Path(sys.argv[1])))
-most = max(len(record.errors) for record in records)
-write(SHIPPED, msgspec.json.Encoder().encode_lines(record for record in records if len(record.errors) == most))
+
+def main(out: Path) -> None:
+    records = track_records(load_profiles(out))
+    # Ranks are comparable only between learners that were profiled on all the datasets.
+    most_datasets = max(len(record.errors) for record in records)
+    complete_records = [record for record in records if len(record.errors) == most_datasets]
+    write(SHIPPED, msgspec.json.Encoder().encode_lines(complete_records))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

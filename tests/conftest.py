@@ -11,6 +11,7 @@ from tests.cluster import RealCluster
 from tests.support import ROOT
 from wekatune.backends.compiled import cache
 from wekatune.cli import main
+from wekatune.execution.job import Job
 from wekatune.report.render import drawing
 
 settings.register_profile(
@@ -66,6 +67,20 @@ def notices_reach_caplog():
     logger.setLevel(logging.INFO)
 
 
+@pytest.fixture
+def performed(monkeypatch):
+    """The tasks that back ends in this process have been given, in order."""
+    tasks = []
+    perform = Job.perform
+
+    def noting(job, stop=None):
+        tasks.append(job.task)
+        return perform(job, stop)
+
+    monkeypatch.setattr(Job, "perform", noting)
+    return tasks
+
+
 @dataclass
 class Finished:
     code: int
@@ -75,14 +90,14 @@ class Finished:
 
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
-    """Runs a command in this process, in an empty folder, and checks its exit code."""
+    """Runs a command in this process, in an empty folder, and checks its exit code unless that is None."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, code=0):
         capsys.readouterr()
         monkeypatch.setattr(sys, "argv", ["wekatune", *map(str, arguments)])
         finished = Finished(main.run(), *capsys.readouterr())
-        assert finished.code == code, finished.err
+        assert code in (finished.code, None), finished.err
         assert "itself failed" not in finished.err
         return finished
 

@@ -13,6 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from wekatune.backends.protocol import Conditions
+from wekatune.backends.registry import WEKA
 from wekatune.backends.weka import jvm
 from wekatune.backends.weka.installation import jars
 from wekatune.backends.weka.instances import to_instances
@@ -20,13 +22,16 @@ from wekatune.backends.weka.jvm import java
 from wekatune.backends.weka.learners import create, parse
 from wekatune.core.dataset import Attribute, Dataset, Rows
 from wekatune.data.splits import find_sources, load
-from wekatune.execution.resources import Resources
-from wekatune.execution.runner import complete
-from wekatune.search.choice import Rules
+from wekatune.execution.event_loop import complete
+from wekatune.execution.resources import open_runner
+from wekatune.options.groups import MethodOptions, Resources, SearchOptions
+from wekatune.search.compose import compose
+from wekatune.search.context import SearchContext
 from wekatune.search.tuning import tune_and_fit
 
 ROOT = Path(__file__).parents[1]
 FAULTS = ROOT / "tests/faults"
+FORMATS = ROOT / "tests/formats"
 STUDY = ROOT / "reports/study"
 PROGRAM = [sys.executable, "-m", "wekatune"]
 SMALL_GRID = ["--grid", "P=50,100", "--grid", "I=2,4", "--folds", "3"]
@@ -60,15 +65,30 @@ def with_values(dataset, where, value):
     return replace(dataset, values=values)
 
 
-def run(work, **resources):
+def composed(method=None, **changes):
+    """A method as the flags --method, --learner, --grid and so on would give it."""
+    return compose(MethodOptions(method=method, **changes))
+
+
+def perform(task):
+    return WEKA.perform(task, Conditions())
+
+
+def run(work, listener=None, **resources):
     """Run `work(runner)` to its end. Gives the result and the runner's progress."""
-    with Resources(**resources).runner() as runner:
+    with open_runner(Resources(**resources), listener) as runner:
         return complete(work(runner)), runner.progress
 
 
-def tuned(method, train, test=None, rules=None, **resources):
-    rows = Rows.of(train), Rows.of(test or train)
-    return run(lambda runner: tune_and_fit(runner, method, *rows, rules or Rules()), **resources)[0]
+def tuned(method, train, test=None, search=None, keep="predictions", **resources):
+    """The method's `Fit`. It predicts the training rows, unless there are test rows."""
+
+    def work(runner):
+        context = SearchContext(runner, search or SearchOptions())
+        return tune_and_fit(context, method, Rows.of(train), Rows.of(test or train), keep)
+
+    fit, _ = run(work, **resources)
+    return fit
 
 
 def weka_cross_validation(learner, dataset, folds=10, seed=1):
@@ -101,6 +121,17 @@ def program(*arguments, code=0, **environment):
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
     assert done.returncode == code, done.stderr
     return done
+
+
+def copy_of_package(folder):
+    """A copy that a test may edit. A process imports it if `folder` is on its PYTHONPATH and it runs elsewhere."""
+    return shutil.copytree(ROOT / "wekatune", folder / "wekatune", ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def replace_in(path, old, new):
+    text = path.read_text()
+    assert text.count(old) == 1
+    path.write_text(text.replace(old, new))
 
 
 def plain_weka(*arguments):

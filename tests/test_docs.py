@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import ROOT, STUDY
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page):

@@ -9,10 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from tests.support import invented, records, tuned
+from tests.support import composed, invented, records, tuned
 from wekatune import WekaTuneClassifier
-from wekatune.search.choice import Rules
-from wekatune.search.method import compose
+from wekatune.options.groups import SearchOptions
 
 GRID = {"P": [50, 100], "I": "2:4:2"}
 EXCEPTIONS = dict.fromkeys(
@@ -34,11 +33,11 @@ def frame():
 
 
 def test_it_equals_stock_weka(frame):
-    choice, outcome = tuned(compose("l5", axes=GRID), invented(), rules=Rules(engine="stock"))
+    stock = tuned(composed("l5", grid=GRID), invented(), search=SearchOptions(engine="stock"))
     fitted = WekaTuneClassifier(grid=GRID).fit(*frame)
-    assert fitted.best_params_ == {option: int(value) for option, value in choice.best.setting.items()}
-    assert pd.DataFrame(fitted.cv_results_).query("rank_test_score == 1").cv_error.iloc[0] == choice.best.error
-    np.testing.assert_array_equal(fitted.predict_proba(frame[0]), outcome.probabilities)
+    assert fitted.best_params_ == {option: int(value) for option, value in stock.choice.best.setting.items()}
+    assert pd.DataFrame(fitted.cv_results_).query("rank_test_score == 1").cv_error.iloc[0] == stock.choice.best.error
+    np.testing.assert_array_equal(fitted.predict_proba(frame[0]), stock.fitted.probabilities)
 
 
 def test_columns_and_categories_are_matched_by_name_after_pickling(frame):

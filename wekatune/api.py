@@ -1,45 +1,37 @@
-"""`tune`, `evaluate` and `compare` for Python. Their keywords are the fields of `core.options.Options`."""
+"""`tune`, `evaluate` and `compare` for Python. Their keywords are declared in `options/`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from wekatune.backends.weka import jvm
+from wekatune import workflows
 from wekatune.core.errors import InputError, WekatuneError, near_match
 from wekatune.core.notices import log
-from wekatune.core.options import Options
-from wekatune.data.splits import sources_for
-from wekatune.data.table import Dialect, is_frame
-from wekatune.execution.resources import Resources
-from wekatune.experiment import statistics
+from wekatune.data.table import is_frame
 from wekatune.experiment.artefacts import prediction_frame
-from wekatune.experiment.experiment_file import contenders_in, with_experiment_files
-from wekatune.experiment.outside import outsider
-from wekatune.experiment.planning import plan_comparison, plan_evaluation, plan_tuning
-from wekatune.experiment.run import BASELINE, METHOD, Command, Run
-from wekatune.experiment.running import Finished, run_plan
+from wekatune.experiment.execute import Finished
+from wekatune.experiment.experiment_file import Experiment, contenders_in
+from wekatune.experiment.plan import BASELINE, METHOD
+from wekatune.experiment.record import Run
 from wekatune.experiment.standings import Standings
-from wekatune.experiment.tuning import Tuned
+from wekatune.experiment.tune_dataset import Tuned
+from wekatune.metrics import statistics
+from wekatune.model import file as model_file
 from wekatune.model.prediction import predict_rows
-from wekatune.model.saved import Model
-from wekatune.papers.catalogue import recognise
-from wekatune.report.page import write_report
+from wekatune.options.commands import CompareOptions, EvaluateOptions, TuneOptions
+from wekatune.options.declaring import Options
+from wekatune.options.groups import Dialect, Workplace
+from wekatune.papers.page import write_report
+from wekatune.report.comparison.tables import comparison_blocks
 from wekatune.report.render.formats import as_text
-from wekatune.report.sections.comparison import comparison_blocks
-from wekatune.report.sections.ratios import Summary
-from wekatune.report.sections.rows import comparison_rows, fold_rows, result_rows, trial_rows
+from wekatune.report.rows import comparison_rows, fold_rows, result_rows, trial_rows
+from wekatune.report.suite.ratios import Summary
 
 File = str | PathLike[str]
 Data: TypeAlias = File | Sequence[File] | pd.DataFrame
-
-_ONLY_FOR_COMPARING = ("contenders", "outside", "repeats", "search_folds")
-_ONLY_FOR_TUNING = (
-    *("test", "grid", "baseline", "budget", "engine", "race", "fixed", "outer_folds", "reshuffle", "time_limit"),
-    *("calibrate", "threshold"),
-)
 
 
 class _Findings:
@@ -75,8 +67,8 @@ class Results(_Findings):
     @property
     def summary(self) -> pd.DataFrame:
         """The ratios to Naive Bayes over all datasets, for the baseline and the tuned method."""
-        summaries = (Summary.of(self._run.results, at) for at in (BASELINE, METHOD))
-        rows = [(each.mean, each.median, each.geometric_mean, *each.tally) for each in summaries]
+        summaries = (Summary.of(self._run.results, position) for position in (BASELINE, METHOD))
+        rows = [(summary.mean, summary.median, summary.geometric_mean, *summary.tally) for summary in summaries]
         return pd.DataFrame(rows, ["baseline", "tuned"], ["mean", "median", "geometric_mean", "wins", "ties", "losses"])
 
     def predictions(self, dataset: str | None = None) -> pd.DataFrame:
@@ -92,13 +84,14 @@ class Results(_Findings):
         reasons: bool = False,
     ) -> pd.DataFrame:
         """Label new rows with the dataset's model, as `wekatune predict` does."""
-        model = Model(self._find(dataset).model_file, trusted=True)
+        model = self._find(dataset).model
+        assert model is not None
+        if not model.predictor.is_stateless:  # each call must start from the model as it was fitted
+            model = model_file.from_bytes(model_file.to_bytes(model), trusted=True)
         data = rows if is_frame(rows) else Path(rows)
-        found = pd.concat(
-            predict_rows(model, data, Dialect(), probabilities=probabilities, reasons=reasons, typed=True),
-            ignore_index=True,
-        )
-        return found.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else found
+        chunks = predict_rows(model, data, Dialect(), probabilities=probabilities, reasons=reasons, typed=True)
+        answers = pd.concat(chunks, ignore_index=True)
+        return answers.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else answers
 
     def _find(self, dataset: str | None) -> Tuned:
         if dataset is None and len(self._tuned) == 1:
@@ -116,7 +109,8 @@ class Comparison(_Findings):
         self._standings = Standings.of(run)
 
     def __repr__(self) -> str:
-        return "\n\n".join(filter(None, map(as_text, comparison_blocks(self._standings))))
+        texts = [as_text(block) for block in comparison_blocks(self._standings)]
+        return "\n\n".join(text for text in texts if text)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -131,55 +125,57 @@ class Comparison(_Findings):
     @property
     def summary(self) -> pd.DataFrame:
         """One row a contender, the best mean rank first. Wins, ties and losses are against the first contender."""
-        found = self._standings
-        ranks = statistics.mean_ranks(found.losses) if found.complete else {}
-        rows = {
-            name: (rank, found.mean_ratio(name), found.mean_seconds(name), *found.tally(name))
+        standings = self._standings
+        ranks = statistics.mean_ranks(standings.losses) if standings.complete else {}
+        rows = [
+            (rank, standings.mean_ratio(name), standings.mean_seconds(name), *standings.tally(name))
             for name, rank in ranks.items()
-        }
+        ]
         columns = ["mean_rank", "ratio", "training_seconds", "wins", "ties", "losses"]
-        return pd.DataFrame(rows.values(), list(rows), columns).sort_values("mean_rank", kind="stable")
+        return pd.DataFrame(rows, list(ranks), columns).sort_values("mean_rank", kind="stable")
 
 
-def tune(data: Data, **options: Any) -> Results:
+def tune(data: Data, **keywords: Any) -> Results:
     """Choose a method's options by cross-validation, refit, and score on unseen rows.
 
     `data` is a DataFrame, a file, a folder, or a list of files and folders. The keywords are the command's flags
     with underscores; `class_name` is --class, and `client` a Dask client. Nothing is written unless `out` names
     a folder. Bad input raises `InputError`, and any other failure `WekatuneError`.
     """
-    return Results(_run("tune", data, options, without=(*_ONLY_FOR_COMPARING, "fixed")))
+    options = Options(TuneOptions, keywords)
+    finished = workflows.tune("tune", data, options)
+    _conclude(finished.run, options)
+    return Results(finished)
 
 
-def evaluate(data: Data, *, fixed: bool = False, **options: Any) -> Results:
-    """Like `tune`, with the method that `tune` recorded in `out`. `fixed` uses its best-ranked setting."""
-    return Results(_run("evaluate", data, options | {"fixed": fixed}, without=_ONLY_FOR_COMPARING))
+def evaluate(data: Data, **keywords: Any) -> Results:
+    """Like `tune`, with the method that `tune` recorded in `out`. `fixed=True` uses its best-ranked setting."""
+    options = Options(EvaluateOptions, keywords)
+    finished = workflows.tune("evaluate", data, options)
+    _conclude(finished.run, options)
+    return Results(finished)
 
 
-def compare(data: Data, **options: Any) -> Comparison:
+def compare(data: Data, **keywords: Any) -> Comparison:
     """Cross-validate contenders on each dataset, and test each against the first.
 
     `learner` and `method` each take one contender or a list, such as `["J48", "knn=IBk -K 3"]`. `outside` maps names
     to scikit-learn classifiers, or to files of predictions. `data` may also be an experiment file. The rest is as
     for `tune`.
     """
-    others = {name: value for name, value in options.items() if name not in ("learner", "method")}
-    data, given = with_experiment_files(data, others | {"contenders": contenders_in(options)})
-    return Comparison(_run("compare", data, given, without=_ONLY_FOR_TUNING).run)
+    others = {name: value for name, value in keywords.items() if name not in ("learner", "method")}
+    options = Options(CompareOptions, others)
+    run = workflows.compare(Experiment(data, contenders_in(keywords), options))
+    _conclude(run, options)
+    return Comparison(run)
 
 
-def _run(command: Command, data: Data, given: dict[str, Any], without: Iterable[str]) -> Finished:
-    options = Options.of(given, without=(*without, "task_cap"))
-    jvm.set_memory(options.memory)
-    plan = {"tune": plan_tuning, "evaluate": plan_evaluation, "compare": plan_comparison}[command](options)
-    outsiders = {name: outsider(each) for name, each in options.outside.items()}
-    finished = run_plan(command, sources_for(data, options), plan, options.part(Resources), recognise, outsiders)
-    failures = finished.run.failures
-    if not finished.run.results:
-        kind = InputError if all(failure.bad_input for failure in failures) else WekatuneError
-        raise kind("\n".join(failure.cause for failure in failures) or "There is no data. Name a file.")
-    for failure in failures:
+def _conclude(run: Run, options: Options) -> None:
+    """Raise if every dataset failed. Otherwise warn of those that did, and write the page."""
+    if not run.results:
+        kind = InputError if all(failure.bad_input for failure in run.failures) else WekatuneError
+        raise kind("\n".join(failure.cause for failure in run.failures) or "There is no data. Name a file.")
+    for failure in run.failures:
         log.warning("%s", failure.cause)
-    if options.out:
-        write_report(options.out)
-    return finished
+    if out := options.part(Workplace).out:
+        write_report(out)

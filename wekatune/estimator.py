@@ -1,7 +1,8 @@
 """A scikit-learn classifier that tunes a Weka learner as it fits."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -9,50 +10,61 @@ from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
-from msgspec.structs import asdict
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
 from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import check_cv
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from wekatune.backends.weka.arff import Declared
-from wekatune.core.dataset import Floats, Rows, as_sparse
-from wekatune.core.errors import InputError
+from wekatune.core.dataset import Dataset, Floats
+from wekatune.core.documents import check_version
 from wekatune.core.files import write
-from wekatune.core.metrics import Metric, find_metric
-from wekatune.core.options import Axis, Options
-from wekatune.data.inference import Roles, infer_schema
-from wekatune.data.reading import check_file
-from wekatune.data.sparse import SparseTable
+from wekatune.core.notices import with_keywords
+from wekatune.data import arrays
+from wekatune.data.inference import infer_schema
+from wekatune.data.schema import Schema
 from wekatune.data.splits import positive_class
-from wekatune.data.table import Dialect, Table, as_pandas, is_frame
-from wekatune.data.text import open_bytes
-from wekatune.execution.executors import usable_cores
-from wekatune.execution.resources import Resources
-from wekatune.execution.runner import complete
-from wekatune.model.fitting import fit_model
-from wekatune.model.saved import Model, warn_if_unloadable
-from wekatune.report.sections.rows import typed
-from wekatune.resampling import GivenFolds, Resampling
-from wekatune.search.choice import Choice, Rules
-from wekatune.search.method import compose
-from wekatune.search.unused import warn_of_unused
+from wekatune.data.table import Table, as_pandas, is_frame
+from wekatune.execution.event_loop import complete
+from wekatune.execution.machine import usable_cores
+from wekatune.execution.resources import open_runner
+from wekatune.metrics.measure import Metric
+from wekatune.metrics.registry import METRICS
+from wekatune.model import file as model_file
+from wekatune.model.build import ModelBuilder
+from wekatune.model.model import Model
+from wekatune.options.commands import EstimatorOptions
+from wekatune.options.declaring import Options, declarations
+from wekatune.options.groups import (
+    Axis,
+    DecisionOptions,
+    Dialect,
+    MethodOptions,
+    Resources,
+    Roles,
+    SearchOptions,
+)
+from wekatune.resampling import GivenFolds
+from wekatune.search.choice import Choice
+from wekatune.search.compose import check_search, compose
+from wekatune.search.context import SearchContext
+from wekatune.search.grid.axes import as_python_value
 
-Names = str | Sequence[str] | None
-_LIVE: WeakKeyDictionary[Any, tuple[bytes | None, Model | None]] = WeakKeyDictionary()
-"""Each estimator's model in Java. It stands apart, since it cannot be pickled or copied."""
+PICKLE_VERSION = 2
+"""Versions 0.1 and 0.2 wrote none, and their pickles count as version 1."""
+_TYPE_OF_LABELS: dict[str, Any] = {"b": "bool", "i": "int", "u": "int", "f": "float"}  # by NumPy's kind of dtype
+_models_in_java: WeakKeyDictionary[Any, tuple[bytes, Model]] = WeakKeyDictionary()
+"""Each estimator's model, with the bytes that it came from. scikit-learn forbids `predict` to change an estimator."""
 
 
-class _SplitterRules(Rules, frozen=True, kw_only=True):
-    given: GivenFolds
+@dataclass(frozen=True)
+class _Parameters(EstimatorOptions):
+    """The options that the estimator shares with `tune`, and those that scikit-learn has names of its own for."""
 
-    def resampling(self, most_folds: int | None = None) -> Resampling:
-        return self.given
+    learner: str | None = None
+    grid: Mapping[str, Axis] | None = None
+    n_jobs: int | None = field(default=None, kw_only=True)
+    cv: Any = field(default=None, kw_only=True)
 
 
 class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
@@ -60,276 +72,235 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    learner : a Weka classifier with its options, such as "AdaBoostM1 -Q -W J48".
-    grid : values to try by option, such as {"P": "10:100:10", "base.C": [0.1, 0.25]}.
-    method : a built-in method or a method file, in place of `learner`. With neither, "l5".
-    metric : such as "error", "balanced-error", "f1", "auc" or "brier". By default, the method's own.
-    positive : the class of interest. By default, the rarer of two.
-    calibrate : make the probabilities honest, from the search's out-of-fold predictions.
-    threshold : the probability from which `predict` answers the positive class; or "auto", by metric or cost.
-    cost_matrix : choose by mean cost. Rows are actual and columns predicted classes, as in `classes_`.
-    folds, seed : the search's cross-validation.
-    cv : a scikit-learn splitter, or pairs of training and test positions, in place of those folds.
-    budget : try this many settings, drawn at random.
-    race : drop settings that fall behind.
-    time_limit : seconds, or text such as "10m", after which the search ends with the best setting so far.
-    n_jobs : threads. None and -1 use every core.
-    client : a Dask client, or a scheduler's address, to run on.
-    text, nominal, numeric : columns whose words become features, or that are to be read as labels or numbers.
-    missing : the spellings of a missing value among text.
+    {shared parameters}
+    n_jobs : Threads. None and -1 use every core.
+    cv : A scikit-learn splitter, or pairs of training and test positions, in place of `folds`.
+
+    Lists and dicts take the place of commas: grid={"P": "10:100:10", "base.C": [0.1, 0.25]}. A cost matrix has
+    the order of `classes_`.
 
     Attributes
     ----------
-    classes_, n_features_in_, feature_names_in_ : as everywhere in scikit-learn.
-    best_params_ : the chosen setting; for "auto", each member's votes.
-    best_score_ : its score in the search, negated where lower is better, as in `cv_results_`.
-    feature_importances_ : by how much the metric worsens on a fold's unseen rows when a column is shuffled.
-    best_learner_ : the chosen learner, as Weka's command line takes it.
-    cv_results_ : lists by column, ready for `pandas.DataFrame`. They chose the setting, so they flatter it.
-    partial_ : whether `time_limit` cut the search short.
+    classes_, n_features_in_, feature_names_in_ : As everywhere in scikit-learn.
+    best_params_ : The chosen setting; for "auto", each member's votes.
+    best_score_ : Its score in the search, negated where lower is better, as in `cv_results_`.
+    feature_importances_ : Permutation importances, on the unseen rows of one fold.
+    best_learner_ : The chosen learner, as Weka's command line takes it.
+    cv_results_ : Lists by column, ready for `pandas.DataFrame`. They chose the setting, so they flatter it.
+    partial_ : Whether `time_limit` cut the search short.
     """
 
-    # For estimators that were pickled before these parameters existed.
-    cv: Any = None
-    text: Names = None
-    nominal: Names = None
-    numeric: Names = None
-    missing: Names = None
-    positive: Any = None
-    calibrate: bool = False
-    threshold: float | str | None = None
-    _label_order: Any = slice(None)
-    _loaded = False
-
-    def __init__(
-        self,
-        learner: str | None = None,
-        grid: Mapping[str, Axis] | None = None,
-        *,
-        method: str | Path | None = None,
-        metric: str | None = None,
-        cost_matrix: Sequence[Sequence[float]] | None = None,
-        folds: int = 10,
-        seed: int = 1,
-        budget: int | None = None,
-        race: bool = False,
-        time_limit: float | str | None = None,
-        n_jobs: int | None = None,
-        client: Any = None,
-        cv: Any = None,
-        text: Names = None,
-        nominal: Names = None,
-        numeric: Names = None,
-        missing: Names = None,
-        positive: Any = None,
-        calibrate: bool = False,
-        threshold: float | str | None = None,
-    ) -> None:
-        self.learner = learner
-        self.grid = grid
-        self.method = method
-        self.metric = metric
-        self.cost_matrix = cost_matrix
-        self.folds = folds
-        self.seed = seed
-        self.budget = budget
-        self.race = race
-        self.time_limit = time_limit
-        self.n_jobs = n_jobs
-        self.client = client
-        self.cv = cv
-        self.text = text
-        self.nominal = nominal
-        self.numeric = numeric
-        self.missing = missing
-        self.positive = positive
-        self.calibrate = calibrate
-        self.threshold = threshold
+    # It only stores each argument, as scikit-learn wants. The estimator itself is no dataclass, since Dask would
+    # rebuild one from its fields, and so lose the fit.
+    __init__ = _Parameters.__init__
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
         """Rows that agree in `groups` stay on one side of each of the search's folds."""
         options = self._options()
-        method = compose(options.method, options.learner, options.grid, options.metric, options.budget)
-        table, classes, name = self._labelled(self._table(X, options.part(Dialect), reset=True), y, sample_weight)
-        schema = infer_schema(table, replace(options.part(Roles), class_name=name, keep_text=method.reads_text))
-        holds: Any = {"b": "bool", "i": "int", "u": "int", "f": "float"}.get(classes.dtype.kind, "str")
-        schema = replace(schema, fields=(*schema.fields[:-1], replace(schema.target, holds=holds)))
+        search = options.part(SearchOptions)
+        method = compose(options.part(MethodOptions))
+        check_search(method, search, options)
+
+        table = self._table(X, options.part(Dialect), reset=True)
+        table, classes, class_name = arrays.with_target(table, y, sample_weight)
+        roles = replace(options.part(Roles), class_name=class_name)
+        schema = _with_type_of_labels(infer_schema(table, roles, keep_text=method.reads_text), classes)
         dataset = schema.encode(table)
+        dataset = replace(dataset, positive=positive_class(dataset, roles.positive))
         if groups is not None:
-            check_consistent_length(dataset.weights, groups)
-            dataset = replace(dataset, groups=pd.factorize(column_or_1d(groups), use_na_sentinel=False)[0])
-        dataset = replace(dataset, positive=positive_class(dataset, options.positive))
-        train, rules = Rows.of(dataset), self._rules(options, X, dataset.classes, groups)
-        warn_of_unused(method, rules, options)
-        with options.part(Resources).runner() as runner:
-            fitted = complete(fit_model(runner, method, train, rules, options, schema))
-        choice, metric = fitted.choice, find_metric(method.metric, rules.costs)
-        self.classes_, self._label_order, self._loaded = classes, slice(None), False
-        self.best_params_ = choice.votes or _parameters(choice.best.setting)
+            dataset = replace(dataset, groups=arrays.group_numbers(groups, len(dataset)))
+
+        with open_runner(replace(options.part(Resources), jobs=self._jobs())) as runner:
+            context = SearchContext(runner, search, self._given_folds(X, dataset, groups))
+            builder = ModelBuilder(context, method, options.part(DecisionOptions), schema)
+            trained, model = complete(builder.build_on_all_rows(dataset))
+
+        self._set_model(model_file.to_bytes(model), classes, is_loaded=False)
+        choice = trained.fit.choice
+        self.best_params_ = choice.votes or _python_values(choice.best.setting)
         self.best_learner_ = str(choice.learner)
-        self.best_score_ = -metric.loss(choice.best.score or 0)
-        self.cv_results_ = _cv_results(choice, metric)
+        self.best_score_ = -choice.best.loss(builder.metric)
+        self.cv_results_ = _cv_results(choice, builder.metric)
         self.partial_ = choice.partial
-        self._model = fitted.model_file  # bytes, so that pickling needs no Java
         return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        model = self._model_in_java()
+        return np.asarray(self._probabilities(model, X)[:, self._label_order])
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        model = self._model_in_java()
+        labels = model.labels(self._probabilities(model, X)).clip(min=0)  # scikit-learn knows no unclassified rows
+        classes_in_models_order = np.empty_like(self.classes_)
+        classes_in_models_order[self._label_order] = self.classes_
+        return np.asarray(classes_in_models_order[labels])
 
     @property
     def feature_importances_(self) -> Floats:
-        check_is_fitted(self, "classes_")
-        if not (importance := self._live().note.importance):
+        importance = self._model_in_java().metadata.importance
+        if not importance:
             raise AttributeError("Importances were not measured for this model; `wekatune explain` does that.")
-        return np.array([importance.get(name, 0.0) for name in self._names()])
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        return np.asarray(self._probabilities(X)[1][:, self._label_order])
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        model, probabilities = self._probabilities(X)
-        in_wekas_order = np.empty_like(self.classes_)
-        in_wekas_order[self._label_order] = self.classes_
-        return np.asarray(in_wekas_order[model.labels(probabilities).clip(min=0)])
-
-    def _probabilities(self, X: ArrayLike) -> tuple[Model, Floats]:
-        check_is_fitted(self, "classes_")
-        model = self._live()
-        return model, model.probabilities(model.schema.encode(self._table(X, Dialect(), reset=False)))
-
-    def _live(self) -> Model:
-        """Kept between calls, unless predicting changes it."""
-        content, model = _LIVE.get(self, (None, None))
-        if model is None or content is not self._model:
-            model = Model(self._model, trusted=True)
-            if model.is_reusable:
-                _LIVE[self] = self._model, model
-        return model
+        return np.array([importance.get(name, 0.0) for name in self._feature_names()])
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .model file for `wekatune predict` and for plain Weka."""
         check_is_fitted(self, "classes_")
         write(Path(path), self._model)
-        warn_if_unloadable(self._model, Path(path))
+        model_file.warn_if_unloadable(self._model, Path(path))
 
-    def _options(self) -> Options:
-        given = self.get_params(deep=False)
-        jobs, cv = given.pop("n_jobs"), given.pop("cv")
-        given["jobs"] = max(usable_cores() + 1 + jobs, 1) if jobs and jobs < 0 else jobs
-        folds = cv if isinstance(cv, Integral) else self.folds
-        given["folds"] = None if folds == Rules().folds or hasattr(folds, "split") else folds
-        return Options.of(given)
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_pickle_version": PICKLE_VERSION}
 
-    def _rules(self, options: Options, X: Any, classes: Floats, groups: ArrayLike | None) -> Rules:
-        rules, cv = Rules.of(options), self.folds if hasattr(self.folds, "split") else self.cv
-        if cv is None or isinstance(cv, Integral):
-            return rules
-        splits = check_cv(cv).split(X, classes.astype(int), groups)
-        return _SplitterRules(**asdict(rules), given=GivenFolds([(np.asarray(a), np.asarray(b)) for a, b in splits]))
-
-    def _table(self, X: Any, dialect: Dialect, *, reset: bool) -> Table:
-        if is_frame(X) and hasattr(X, "columns"):
-            X, known = as_pandas(X), None if reset else getattr(self, "feature_names_in_", None)
-            if self._loaded and not reset:  # it reads new rows as `wekatune predict` does
-                return Table("X", X, dialect)
-            if known is not None and set(known) == set(X.columns):
-                X = X[known]
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return Table("X", X.set_axis(self._names(), axis=1), dialect)
-        X = validate_data(self, X, reset=reset, dtype=None, accept_sparse="csr", ensure_all_finite="allow-nan")
-        if issparse(X):
-            cells = as_sparse(X).copy()
-            cells.sum_duplicates()
-            return SparseTable(
-                "X",
-                pd.DataFrame(index=range(X.shape[0])),
-                dialect,
-                matrix=cells,
-                order=[Declared(name, "numeric") for name in self._names()],
-            )
-        frame = pd.DataFrame(dict(zip(self._names(), map(_numbers_if_possible, X.T), strict=True)))
-        return Table(
-            "X", frame, dialect, declared={name: Declared(name, "numeric") for name in frame.select_dtypes(float)}
-        )
-
-    def _names(self) -> list[str]:
-        return list(getattr(self, "feature_names_in_", [f"x{position}" for position in range(self.n_features_in_)]))
-
-    def _labelled(self, table: Table, y: Any, sample_weight: ArrayLike | None) -> tuple[Table, NDArray[Any], str]:
-        """The table with y as its last column; the classes; and that column's name."""
-        if y is None:
-            raise InputError("WekaTuneClassifier requires y to be passed, but the target y is None.")
-        y = column_or_1d(y, warn=True)
-        if pd.isna(y).any() or (y.dtype.kind == "f" and np.isinf(y).any()):
-            raise InputError("y contains NaN or infinity. Leave out the rows that have no class.")
-        check_classification_targets(y)
-        weights = np.ones(len(table))
-        if sample_weight is not None:
-            weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True)
-            if weights.ndim != 1 or not weights.any():
-                raise InputError("sample_weight needs one weight a row, and not all zero.")
-        check_consistent_length(table.frame, y, weights)
-        classes, codes = np.unique(y, return_inverse=True)
-        if len(classes) < 2:
-            raise InputError("y has only one class, so there is nothing to learn. Add rows of another class.")
-        name = "class"
-        while table.find(name):
-            name += "_"
-        target = pd.Categorical.from_codes(codes, [str(each) for each in classes])
-        return replace(table, frame=table.frame.assign(**{name: target}), weights=weights), classes, name
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        version = state.pop("_pickle_version", 1)
+        check_version(version, PICKLE_VERSION, "The pickled estimator")
+        if version == 1 and "_model" in state:  # wekatune 0.1 could not load a model file as an estimator
+            state = {"_label_order": slice(None), "_loaded": False} | state
+        super().__setstate__(vars(_Parameters()) | state)  # a parameter that it did not have yet takes its default
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
+
+    def _options(self) -> Options:
+        """A parameter that is at its default counts as not given, and so draws no warning."""
+        defaults = vars(EstimatorOptions())
+        given = {name: value for name, value in self.get_params(deep=False).items() if name in defaults}
+        if isinstance(self._splitter(), Integral):
+            given["folds"] = self._splitter()
+        elif hasattr(given["folds"], "split"):
+            del given["folds"]
+        changed = {name: value for name, value in given.items() if repr(value) != repr(defaults[name])}
+        return Options(EstimatorOptions, changed)
+
+    def _splitter(self) -> Any:
+        """`cv`, or a splitter that was given as `folds`."""
+        parameters = self.get_params(deep=False)
+        return parameters["folds"] if hasattr(parameters["folds"], "split") else parameters["cv"]
+
+    def _given_folds(self, X: Any, dataset: Dataset, groups: ArrayLike | None) -> GivenFolds | None:
+        splitter = self._splitter()
+        if splitter is None or isinstance(splitter, Integral):
+            return None
+        folds = check_cv(splitter).split(X, dataset.classes.astype(int), groups)
+        return GivenFolds([(np.asarray(train), np.asarray(test)) for train, test in folds])
+
+    def _jobs(self) -> int | None:
+        """As in scikit-learn, -1 is every core, -2 all but one, and so on."""
+        jobs = self.get_params(deep=False)["n_jobs"]
+        if isinstance(jobs, Integral) and int(jobs) < 0:
+            jobs = max(usable_cores() + 1 + int(jobs), 1)
+        return Options(Resources, {"jobs": jobs}).part(Resources).jobs
+
+    def _set_model(self, content: bytes, labels: NDArray[Any], *, is_loaded: bool) -> None:
+        """`labels` are in the model's order, and `classes_` is sorted."""
+        self._model = content  # bytes, so that pickling needs no Java
+        self._label_order = np.argsort(labels)
+        self._loaded = is_loaded
+        self.classes_ = labels[self._label_order]
+
+    def _model_in_java(self) -> Model:
+        """The model is kept between calls, unless predicting changes it."""
+        check_is_fitted(self, "classes_")
+        content, model = _models_in_java.get(self, (None, None))
+        if model is None or content is not self._model:
+            model = model_file.from_bytes(self._model, trusted=True)
+            if model.predictor.is_stateless:
+                _models_in_java[self] = self._model, model
+        return model
+
+    def _probabilities(self, model: Model, X: ArrayLike) -> Floats:
+        return model.probabilities(model.schema.encode(self._table(X, Dialect(), reset=False)))
+
+    def _table(self, X: Any, dialect: Dialect, *, reset: bool) -> Table:
+        """As in scikit-learn, `reset` records X's columns. Otherwise they are checked against that record."""
+        if not (is_frame(X) and hasattr(X, "columns")):
+            X = validate_data(self, X, reset=reset, dtype=None, accept_sparse="csr", ensure_all_finite="allow-nan")
+            return arrays.table_of_array(X, self._feature_names(), dialect)
+        frame = as_pandas(X)
+        if not reset and self._loaded:  # a loaded model reads new rows as `wekatune predict` does
+            return Table(arrays.SOURCE, frame, dialect)
+        if not reset and hasattr(self, "feature_names_in_") and set(self.feature_names_in_) == set(frame.columns):
+            frame = frame[self.feature_names_in_]
+        validate_data(self, frame, reset=reset, skip_check_array=True)
+        return Table(arrays.SOURCE, frame.set_axis(self._feature_names(), axis=1), dialect)
+
+    def _feature_names(self) -> list[str]:
+        if hasattr(self, "feature_names_in_"):
+            return list(self.feature_names_in_)
+        return [f"x{position}" for position in range(self.n_features_in_)]
 
 
 def load(path: str | PathLike[str]) -> WekaTuneClassifier:
     """A saved .model file as a fitted estimator. Load only files whose source you trust."""
-    check_file(Path(path))
-    with open_bytes(Path(path)) as file:
-        content = file.read()
-    model = Model(content, path)
-    note, target = model.note, model.schema.target
+    content = model_file.read_bytes(Path(path))
+    model = model_file.from_bytes(content, path)
+    metadata = model.metadata
+    target = model.schema.target
     labels = np.array([target.typed(label) for label in target.labels])
-    rule = note.decision.rule
-    estimator = WekaTuneClassifier(
-        note.learner or None,
-        metric=None if note.costs else note.metric,
-        calibrate=bool(note.decision.calibration),
-        threshold=None if rule is None else "auto" if rule.threshold is None else rule.threshold,
-        positive=None if note.positive is None else labels[note.positive].item(),
-    )
-    estimator._model, estimator._label_order, estimator._loaded = content, np.argsort(labels), True
-    estimator.classes_, estimator.best_learner_ = np.sort(labels), note.learner
-    estimator.feature_names_in_ = np.array(
-        [each.name for each in model.schema.fields if each is not target], dtype=object
-    )
-    estimator.n_features_in_ = len(estimator.feature_names_in_)
-    if note.search_score is not None:
-        estimator.best_score_ = -model.metric.loss(note.search_score)
-    if note.costs:
-        estimator.cost_matrix = np.array(note.costs)[np.ix_(*[estimator._label_order] * 2)].tolist()
-    return estimator
+
+    estimator = WekaTuneClassifier().set_params(**_parameters_of(model, labels))
+    estimator._set_model(content, labels, is_loaded=True)
+    features = [field.name for field in model.schema.fields if field is not target]
+    estimator.feature_names_in_ = np.array(features, dtype=object)
+    estimator.n_features_in_ = len(features)
+    estimator.best_learner_ = metadata.learner
+    if metadata.search_score is not None:
+        estimator.best_score_ = -model.metric.loss(metadata.search_score)
+    return estimator  # type: ignore[no-any-return]
 
 
-def _numbers_if_possible(column: NDArray[Any]) -> NDArray[Any]:
-    try:
-        return column.astype(np.float64)
-    except ValueError:
-        return column
+def _parameters_of(model: Model, labels: NDArray[Any]) -> dict[str, Any]:
+    """The parameters that would fit such a model again."""
+    metadata = model.metadata
+    parameters: dict[str, Any] = {"learner": metadata.learner or None, "calibrate": bool(metadata.decision.calibration)}
+    if rule := metadata.decision.rule:
+        parameters["threshold"] = "auto" if rule.threshold is None else rule.threshold
+    if metadata.positive is not None:
+        parameters["positive"] = labels[metadata.positive].item()
+    if metadata.costs:
+        order = np.argsort(labels)
+        parameters["cost_matrix"] = np.array(metadata.costs)[np.ix_(order, order)].tolist()
+    else:
+        parameters["metric"] = metadata.metric
+    return parameters
 
 
-def _parameters(setting: dict[str, str]) -> dict[str, object]:
-    return {path: {"on": True, "off": False}.get(value, typed(value)) for path, value in setting.items()}
+def _with_type_of_labels(schema: Schema, classes: NDArray[Any]) -> Schema:
+    """So that a saved model gives back labels of the type that y had."""
+    *features, target = schema.fields
+    return replace(schema, fields=(*features, replace(target, holds=_TYPE_OF_LABELS.get(classes.dtype.kind, "str"))))
+
+
+def _python_values(setting: dict[str, str]) -> dict[str, object]:
+    switches = {"on": True, "off": False}
+    return {path: switches.get(value, as_python_value(value)) for path, value in setting.items()}
 
 
 def _cv_results(choice: Choice, metric: Metric) -> dict[str, list[Any]]:
-    parameters = [_parameters(trial.setting) for trial in choice.trials]
-    losses = [metric.loss(trial.score or 0) if trial.complete else np.inf for trial in choice.trials]
+    trials = choice.trials or [choice.best]  # the stock engine tells only of the best
+    settings = [_python_values(trial.setting) for trial in trials]
+    losses = [trial.loss(metric) if trial.complete else np.inf for trial in trials]
     return {
-        "params": parameters,
-        **{f"param_{path}": [each.get(path) for each in parameters] for path in parameters[0]},
-        "cv_error": [trial.error for trial in choice.trials],
+        "params": settings,
+        **{f"param_{path}": [setting.get(path) for setting in settings] for path in settings[0]},
+        "cv_error": [trial.error for trial in trials],
         "mean_test_score": [-loss if loss < np.inf else np.nan for loss in losses],
         "rank_test_score": rankdata(losses, "min").tolist(),
     }
+
+
+def _document_shared_parameters(docstring: str) -> str:
+    entries = []
+    for name, declared in declarations(EstimatorOptions).items():
+        entry = f"{name} : {with_keywords(declared.help)}".replace("{metrics}", ", ".join(METRICS))
+        entries.append(textwrap.fill(entry, 110, subsequent_indent=" " * 8))
+    return docstring.replace("{shared parameters}", "\n    ".join(entries))
+
+
+WekaTuneClassifier.__doc__ = _document_shared_parameters(WekaTuneClassifier.__doc__ or "")

@@ -163,7 +163,7 @@ def test_an_experiment_file_says_the_same_as_flags_and_as_python(cli):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('lerner = "J48"', "unknown field `lerner`"),
+        ('lerner = "J48"', "Did you mean learner"),
         ("version = 2", "newer wekatune"),
         ('learner = "J48"', "names no data"),
         ('data = "a.csv"', "nothing to compare"),

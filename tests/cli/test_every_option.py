@@ -1,7 +1,8 @@
 """Every command, flag, metric and format, run through the command line and shown to act or to warn.
 
 A case is a command and a pattern that its output, its messages or the page that it wrote must match. Lines before
-the last one prepare the folder, and one that is to be refused ends in FAILS.
+the last one prepare the folder, and one that is to fail ends in EXITS and its code. The pattern must be one that
+would not match if the flag were ignored. test_reading_flags.py has the flags about reading.
 """
 
 import json
@@ -14,31 +15,17 @@ import pandas as pd
 import pytest
 import typer
 
+from tests.cli.test_reading_flags import COMMANDS as READING_COMMANDS
 from tests.cluster import RealCluster
 from tests.support import customers, records, shipped
 from wekatune.cli.main import app
 from wekatune.cli.printing import Format
-from wekatune.core.metrics import METRICS
-from wekatune.report.sections.verdict import metric_name
+from wekatune.metrics.registry import METRICS, find_measure
 
 TREE = "--learner J48 --folds 2"
 GRID = f"{TREE} --grid M=2,5,8"
 MODEL = "reports/latest/models/a.model"
-FORM = "--encoding cp1251 --separator : --decimal , --header-line 2 --missing 99"
-ROLES = "--class ушёл --ignore answer --nominal grade --numeric age --text remark"
 
-# Each command that reads tables: what it needs besides, and a sign that it read the table.
-READERS = {
-    "tune": (TREE, "held-out rows"),
-    "evaluate": (TREE, "held-out rows"),
-    "compare": (TREE, "ranks over 1 dataset"),
-    "sweep": (GRID, "over 1 dataset"),
-    "profile": (TREE, "over 1 dataset"),
-    "recommend": ("", "and 1 nominal"),
-    "data show": ("", r"grade +nominal(.|\n)*ушёл +class"),
-    "data split": ("", "_train.arff"),
-    "data corrupt": ("", "irrelevant-50.arff"),
-}
 # Each command that fits: what it needs besides.
 WORKERS = {"tune": TREE, "evaluate": TREE, "compare": TREE, "sweep": GRID, "profile": TREE}
 STRUCTURED = {
@@ -60,8 +47,9 @@ OTHERS = {
     "explain": f"tune a.csv {TREE}\nexplain {MODEL} b.csv",
     "report": f"tune a.csv {TREE}\nreport",
 }
-APPLIERS = {"predict": ",да", "score": "of these 36 rows", "explain": "5 shuffles of 36 rows"}
+APPLIERS = ["predict", "score", "explain"]
 PLAIN = {name: f"{name} a.csv {rest}" for name, rest in WORKERS.items()} | OTHERS
+PREDICT_FORMULAS = f"tune a.csv {TREE}\npredict {MODEL} formulas.csv"
 PRINTERS = [*WORKERS, "recommend", "data show", *APPLIERS]
 FORMATS = {
     "table": "-----",
@@ -76,14 +64,13 @@ def searches(command):
     return [
         (f"{command} a.csv --method l5-printed --folds 2", "L5 printed gets"),
         (f"{command} a.csv --method auto --folds 2 --metric auc", r"member +AUC +seconds +weight"),
-        (f"{command} a.csv --method auto-1 --folds 2", r"a vote of Naive Bayes \(x"),
         (f"{command} a.csv {GRID} --seed 5", "2 folds with seed 5"),
         (f"{command} a.csv {TREE} --test b.csv", "of the 30 test rows"),
         (f"{command} a.csv {TREE} --outer-folds 3", r"nested cross-validation \(3 folds"),
         (f"{command} here/dev --reshuffle 3 {TREE}", "J48 reshuffled gets"),
         (f"{command} a.csv {TREE} --baseline OneR", "the baseline OneR gets"),
         (f"{command} a.csv {TREE} --grid M=1:40:1 --budget 1 --format csv", r",False,9\n"),
-        (f"{command} a.csv {GRID} --engine stock", "The saved model, J48 -M"),
+        (f"{command} a.csv {GRID}\n{command} a.csv {GRID} --engine stock", r"J48 tuned \(stock\)"),
         (f"{command} a.csv {GRID} --engine staged --race", "J48 tuned race gets"),
         (f"{command} a.csv {GRID} --time-limit 0.00001s", "Time ran out"),
         (f"{command} a.csv {GRID} --cost-matrix '1 1; 5 0'", r"model's mean cost is \d"),
@@ -91,7 +78,7 @@ def searches(command):
         (f"{command} a.csv {TREE} --positive yes --threshold 0.2", "answers yes where .* at least 0.2"),
         (f"{command} a.csv {GRID} --metric error", "cross-validation error in percent"),
         *(
-            (f"{command} a.csv {GRID} --metric {metric}", rf"the model's {metric_name(metric)} is -?\d")
+            (f"{command} a.csv {GRID} --metric {metric}", rf"the model's {METRICS[metric].title} is -?\d")
             for metric in METRICS
             if metric != "error"
         ),
@@ -99,13 +86,6 @@ def searches(command):
 
 
 ACTS = [
-    *((f"{name} awkward.csv {FORM} {ROLES} {rest}", sign) for name, (rest, sign) in READERS.items()),
-    *((f"{name} book.xlsx --sheet second {rest} {ROLES}", sign) for name, (rest, sign) in READERS.items()),
-    *(
-        (f"tune awkward.csv {FORM} {ROLES} {TREE}\n{name} reports/latest/models/awkward.model {file}", sign)
-        for name, sign in APPLIERS.items()
-        for file in (f"awkward.csv {FORM}", "book.xlsx --sheet second")
-    ),
     *(
         (f"{name} a.csv b.csv --only b {rest} --format json", r"\A(?!(.|\n)*a\.csv: left)")
         for name, rest in WORKERS.items()
@@ -121,29 +101,52 @@ ACTS = [
     *searches("tune"),
     *searches("evaluate"),
     (f"tune a.csv {GRID}\nevaluate b.csv --fixed --metric auc", r"auc only scores it(.|\n)*model's AUC is "),
-    (f"{PLAIN['predict']} --formula-guard", "customer,predicted"),
+    (f"{PREDICT_FORMULAS} --no-formula-guard", r"predicted\n=1\+1,"),
+    (f"{PREDICT_FORMULAS} --no-formula-guard --formula-guard", r"predicted\n'=1\+1,(.|\n)*no effect"),
     (f"{PLAIN['predict']} --probabilities", "predicted,probability_no,probability_yes"),
     (f"{PLAIN['predict']} --probabilities --out p.csv\ndata show p.csv --class predicted", "predicted +class"),
     (f"{PLAIN['predict']} --reasons", r"predicted,reasons\n.*,age=\d"),
     (f"{PLAIN['explain']} --metric auc --repeats 2 --seed 3", r"the AUC gets\s+worse(.|\n)*2\s+shuffles"),
-    (f"{PLAIN['compare']} --metric f1 --positive no", "mean f1"),
     ("sweep a.csv --method boosted.toml --folds 2 --seed 4", r"(?s)\A(?!.*base\.C).*no effect.*2 folds with seed 4"),
-    ("profile a.csv --learners default --folds 2 --seed 4", "IBk(.|\n)*seed 4"),
-    ("profile a.csv --method nb --corruption size --folds 2 --task-cap 60", r"Slopes with fewer rows(.|\n)*NB"),
-    *((f"{PLAIN['compare']} --metric {name}", f"mean {name}") for name in (*METRICS, "training-time")),
-    (f"{PLAIN['compare']} --cost-matrix '0 1; 5 0' --repeats 3 --seed 4", "mean cost(.|\n)*3 repeats(.|\n)*seed 4"),
+    ("profile a.csv --learners default --learner OneR --folds 2 --seed 4", "IBk(.|\n)*seed 4"),
+    ("profile a.csv --method nb --corruption size --folds 2", r"Slopes with fewer rows(.|\n)*NB"),
+    (
+        "profile a.csv --learner 'MultilayerPerceptron -N 1000000000' --corruption size --task-cap 3 --folds 2",
+        "more than 3 s",
+    ),
+    *(
+        (f"{name} visits.csv --learner J48 {rest} --group guest --folds 13", "only 12 folds")
+        for name, rest in [("sweep", "--grid M=2,5"), ("profile", "--corruption size")]
+    ),
+    *(
+        (f"{PLAIN['compare']} --metric {name}", f"Comparison: {find_measure(name).title}")
+        for name in (*METRICS, "training-time")
+    ),
+    (
+        f"{PLAIN['compare']} --cost-matrix '0 1; 5 0' --repeats 3 --seed 4",
+        "mean cost(.|\n)*3 repeats of 2 folds(.|\n)*seed 4",
+    ),
     ("compare a.csv --method l5-printed --search-folds 2 --folds 2 --repeats 1", "with P tuned inside each fold"),
     (f"{PLAIN['compare']} --repeats 1 --outside always=no.csv", "always is a method from outside"),
     ("packages list --format json", r"\[\]"),
-    ("packages install absent.zip --quiet --debug FAILS", "--quiet has no effect"),
+    ("packages install absent.zip --quiet --debug EXITS 2", "--quiet has no effect"),
     ("recommend a.csv --readable", r"\A(?!(.|\n)*RandomForest)"),
     (f"profile a.csv {TREE} --out o\nrecommend b.csv --profiles o", "top three on 1 of 1"),
     (f"tune a.csv {TREE} --out o\nreport --out o", "o/report.html"),
     ("data fetch --out here --from . --only labor", "1 of 1 splits are in here"),
-    ("data split a.csv --out o --shuffle --seed 1", "o/a_train.arff"),
-    ("data corrupt a.csv --corruption missing --level 20 --seed 2 --out o", "o/a-missing-20.arff"),
+    ("data fetch empty --from . --only labor EXITS 1", "labor.*No such file"),
+    ("data split a.csv --out o", "o/a_train.arff"),
+    ("data corrupt a.csv --corruption missing --level 20 --out o", "o/a-missing-20.arff"),
     ("--version", r"wekatune \d"),
     ("tune --help", "P=10:100:10"),
+]
+# A command, and a flag that must change what it prints or writes.
+CHANGES = [
+    (f"{PLAIN['explain']} --metric auc", "--seed 3"),
+    (f"{PLAIN['compare']} --metric f1", "--positive yes"),
+    ("data split a.csv --no-shuffle", "--shuffle"),
+    ("data split a.csv", "--seed 1"),
+    ("data corrupt a.csv", "--seed 2"),
 ]
 WARNS = [
     (f"tune a.csv --learner IBk {TREE}", "An earlier --learner"),
@@ -170,7 +173,7 @@ WARNS = [
     (f"{PLAIN['compare']} --metric auc --cost-matrix '0 1; 2 0'", "--metric"),
     (f"{PLAIN['predict']} --no-formula-guard --format json", "--no-formula-guard"),
     ("data show a.csv --sheet one", "--sheet"),
-    (f"data show book.xlsx --sheet second {ROLES} --encoding utf-8", "--encoding"),
+    ("data show book.xlsx --encoding utf-8", "--encoding"),
     ("data show here/dev --decimal ,", "--decimal"),
     ("data split a.csv --no-shuffle --seed 1", "--seed"),
     ("data fetch here --out there --from . --only labor", "--out"),
@@ -190,28 +193,14 @@ def files(cli, monkeypatch):
     Path("no.csv").write_text("row,predicted\n" + "".join(f"{row},no\n" for row in range(1, 46)))
     visits = (f"{guest},{day},{guest * day % 7},{'ab'[guest % 2]}\n" for guest in range(12) for day in range(10))
     Path("visits.csv").write_text("guest,day,spent,class\n" + "".join(visits))
-    rows = range(36)
-    table = pd.DataFrame(
-        {
-            "age": [20 + row % 17 if row else "young" for row in rows],
-            "grade": [row % 3 for row in rows],
-            "ушёл": [("да", "нет")[row % 2] for row in rows],
-            "price": [1 + row % 7 / 8 for row in rows],
-            "remark": [f"word {row % 5}" for row in rows],
-            "answer": [row / 7 for row in rows],
-        }
-    )
-    text = table.to_csv(sep=":", decimal=",", float_format="%.3f", index=False)
-    Path("awkward.csv").write_text(f"a:b:c:d:e:f\n{text}", encoding="cp1251")
-    with pd.ExcelWriter("book.xlsx") as book:
-        table[["answer"]].to_excel(book, sheet_name="first")
-        table.to_excel(book, sheet_name="second", index=False)
+    Path("formulas.csv").write_text("customer,age,plan\n=1+1,30,pro\n")
+    pd.read_csv("a.csv").to_excel("book.xlsx", index=False)
 
 
 def everything_said(cli, commands):
-    *_, done = (
-        cli(*shlex.split(line.removesuffix("FAILS")), code=2 * line.endswith("FAILS")) for line in commands.splitlines()
-    )
+    for line in commands.splitlines():
+        command, _, code = line.partition(" EXITS ")
+        done = cli(*shlex.split(command), code=int(code or 0))
     page = re.search(r"Report: (.*)\.html", done.err)
     return done.out + done.err + (Path(f"{page[1]}.md").read_text() if page else "")
 
@@ -231,6 +220,22 @@ def test_it_acts(cli, request, commands, sign):
     said = everything_said(cli, commands)
     assert re.search(sign, said), said
     assert "no effect" in sign or "no effect" not in said
+
+
+@pytest.mark.parametrize(("commands", "flag"), CHANGES)
+def test_it_changes_the_result(cli, commands, flag):
+    *before, last = commands.splitlines()
+    for line in before:
+        cli(*shlex.split(line))
+
+    def result(command):
+        printed = cli(*shlex.split(command)).out
+        written = {file: file.read_text() for file in Path().glob("*.arff")}
+        for file in written:
+            file.unlink()
+        return printed, written
+
+    assert result(last) == result(last) != result(f"{last} {flag}")
 
 
 @pytest.mark.parametrize(("commands", "option"), WARNS)
@@ -254,7 +259,8 @@ def commands_and_flags(command, path=()):
 
 
 def test_no_flag_or_format_is_without_a_case():
-    lines = [shlex.split(line) for commands, _ in ACTS + WARNS for line in commands.splitlines()]
+    cases = [commands for commands, _ in ACTS + WARNS] + [" ".join(case) for case in CHANGES] + READING_COMMANDS
+    lines = [shlex.split(line) for commands in cases for line in commands.splitlines()]
     flags = list(commands_and_flags(typer.main.get_command(app)))
     assert len(flags) > 150
     untried = [

@@ -1,6 +1,5 @@
 """An output folder keeps its users' files, and every run that was not simply repeated."""
 
-import os
 import re
 from pathlib import Path
 
@@ -104,9 +103,10 @@ def test_fixed_takes_the_run_whose_grid_is_named(cli):
     assert "needs a search of this grid" in cli(*fixed, "--grid", "M=7,8", code=2).err
 
 
-def test_a_folder_without_a_ledger_keeps_what_was_edited_after_its_page(cli):
+def test_a_folder_without_a_ledger_keeps_every_file(cli):
     cli("tune", "a.csv", *TREE)
     Path(".wekatune-written").unlink()
-    later = Path("report.html").stat().st_mtime + 60
-    os.utime("report.md", (later, later))
-    assert re.findall(r"(\S+) is yours", cli("tune", "a.csv", *TREE).err) == ["report.md"]
+    before = contents("report.*", "[cmpt]*/*")
+    cli("tune", "a.csv", *TREE, "--seed", "2")
+    assert before.items() < contents("report.*", "[cmpt]*/*").items()
+    assert "seed 2" in Path("report.wekatune.md").read_text()

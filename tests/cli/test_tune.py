@@ -22,6 +22,7 @@ from tests.support import (
     weka_cross_validation,
     with_values,
 )
+from wekatune.core.learner import PARAMETER_SELECTION
 from wekatune.data.arff_output import write_arff
 
 OUT = Path("reports/latest")
@@ -118,6 +119,13 @@ def test_baseline_budget_and_costs(cli):
     assert row("--grid", "K=5,400", "--cost-matrix", "0 1; 50 0")["K"] == "5"
 
 
+@pytest.mark.parametrize(("engine", "searches_by_weka"), [("stock", 1), ("staged", 0)])
+def test_the_stock_engine_is_one_task_of_wekas_own_search(cli, performed, engine, searches_by_weka):
+    cli("tune", shipped("labor"), *SMALL_GRID, "--engine", engine)
+    assert sum(task.learner.name == PARAMETER_SELECTION for task in performed) == searches_by_weka
+    assert any(task.stages for task in performed) == (engine == "staged")
+
+
 def test_sweep_ranks_the_papers_options_and_shows_refusals(cli):
     rows = records(cli("sweep", shipped("labor"), "--format", "csv").out)
     assert {row["option"] for row in rows} == {"P", "I", "Q", "W", "base.C", "base.M", "base.N"}
@@ -135,14 +143,16 @@ def test_an_option_without_effect_has_no_best_value(cli):
     assert re.search(r"1 +A +0\.00 +- +-", printed)
 
 
-@pytest.mark.parametrize("shuffle", [True, False])
-def test_data_split_is_wekas_filters(cli, shuffle):
+@pytest.mark.parametrize(
+    ("flags", "seed"), [("", 42), ("--no-shuffle", None), ("--no-shuffle --shuffle", 42), ("--shuffle --seed 7", 7)]
+)
+def test_data_split_is_wekas_filters(cli, flags, seed):
     write_arff(Path("a.arff"), invented(50), "a")
-    cli("data", "split", "a.arff", "--out", "suite", "--shuffle" if shuffle else "--no-shuffle")
+    cli("data", "split", "a.arff", "--out", "suite", *flags.split())
     filters = "weka.filters.unsupervised.instance"
     shutil.copy("a.arff", "b.arff")
-    if shuffle:
-        plain_weka(f"{filters}.Randomize", "-S", 42, "-i", "a.arff", "-o", "b.arff")
+    if seed:
+        plain_weka(f"{filters}.Randomize", "-S", seed, "-i", "a.arff", "-o", "b.arff")
     plain_weka(f"{filters}.RemovePercentage", "-P", 33, "-V", "-i", "b.arff", "-o", "weka.arff")
     ours, wekas = (pd.read_csv(name, comment="@", header=None) for name in ("suite/a_test.arff", "weka.arff"))
     pd.testing.assert_frame_equal(ours, wekas, atol=1e-6)

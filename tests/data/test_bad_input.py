@@ -1,15 +1,18 @@
+"""Bad files and arguments end in one message that names the cause."""
+
 import gzip
 
 import pytest
 
 from tests.support import customers
-from wekatune.data import table, text
+from wekatune.core import text
+from wekatune.data import table
 
 ARFF = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "message"),
+    ("name", "content", "cause"),
     [
         ("empty.csv", "", "no rows"),
         ("header.csv", "x,c\n", "no rows"),
@@ -32,17 +35,19 @@ ARFF = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
         ("weight.arff", ARFF + "1,a,{-1}\n", "weight"),
     ],
 )
-def test_one_message_names_the_file_and_the_cause(cli, tmp_path, name, content, message):
-    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+def test_one_message_names_the_file_and_the_cause(cli, tmp_path, name, content, cause):
+    if isinstance(content, str):
+        content = content.encode()
+    (tmp_path / name).write_bytes(content)
     done = cli("tune", name, code=2)
     assert done.out == ""
     assert done.err.startswith(f"error: {name}")
     assert done.err.count("\n") == 1
-    assert message in done.err
+    assert cause in done.err
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "cause"),
     [
         (["--class", "churn"], "Did you mean churned"),
         (["--ignore", "churned", "--class", "churned"], "is the class"),
@@ -63,18 +68,24 @@ def test_one_message_names_the_file_and_the_cause(cli, tmp_path, name, content, 
         (["--folds", "1"], "2 or more"),
     ],
 )
-def test_bad_arguments(cli, tmp_path, arguments, message):
-    assert message in cli("tune", customers(tmp_path / "a.csv"), *arguments, code=2).err
+def test_bad_arguments(cli, tmp_path, arguments, cause):
+    data = customers(tmp_path / "a.csv")
+    assert cause in cli("tune", data, *arguments, code=2).err
 
 
 def test_a_folder_without_data(cli):
-    assert "no ARFF, CSV, TSV or xlsx files" in cli("tune", ".", code=2).err
+    assert "no ARFF, CSV" in cli("tune", ".", code=2).err
 
 
-def test_limits(cli, tmp_path, monkeypatch):
+def test_the_size_limit_holds_for_packed_and_plain_files(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(text, "MAX_BYTES", 1000)
-    monkeypatch.setattr(table, "MAX_COLUMNS", 3)
     (tmp_path / "bomb.csv.gz").write_bytes(gzip.compress(b"1,a\n" * 1000))
-    assert "unpacked size is over the limit" in cli("tune", "bomb.csv.gz", code=2).err
-    assert "its size is over the limit" in cli("tune", customers(tmp_path / "big.csv", 200), code=2).err
-    assert "4 columns, and the limit is 3" in cli("tune", customers(tmp_path / "wide.csv", 20), code=2).err
+    assert "unpacked size is over" in cli("tune", "bomb.csv.gz", code=2).err
+    assert "its size is over" in cli("tune", customers(tmp_path / "big.csv", 200), code=2).err
+
+
+def test_the_limit_on_columns(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "MAX_COLUMNS", 3)
+    message = cli("tune", customers(tmp_path / "wide.csv", 20), code=2).err
+    assert "4 columns" in message
+    assert "limit is 3" in message

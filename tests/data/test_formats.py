@@ -1,3 +1,5 @@
+"""A table gives the same dataset in every format, and however it is cut into chunks."""
+
 import csv
 import gzip
 import io
@@ -6,11 +8,11 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wekatune.data import arff
-from wekatune.data import delimited as delimited_files
+from wekatune.data import arff, delimited
 from wekatune.data.arff_output import write_arff
 from wekatune.data.reading import read_table
 from wekatune.data.splits import Source, load
@@ -23,72 +25,96 @@ LABELS = st.sampled_from(
 
 @st.composite
 def tables(draw):
-    """Rows under a header. The first row is whole, so that no column is empty."""
+    """Draw a header and its rows. The first row has no missing values, so that no column is empty."""
     kinds = draw(st.lists(st.sampled_from([NUMBERS, LABELS]), min_size=1, max_size=4))
+    cells_or_missing = [st.none() | kind for kind in kinds]
     first = [0.25 if kind is NUMBERS else "red" for kind in kinds]
-    rest = draw(st.lists(st.tuples(*(st.none() | kind for kind in kinds)), min_size=3, max_size=8))
-    rows = [[*row, ("yes", "no")[at % 2]] for at, row in enumerate([first, *rest])]
-    return [[*(f"côl {at}" for at in range(len(kinds))), "class"], *rows]
+    others = draw(st.lists(st.tuples(*cells_or_missing), min_size=3, max_size=8))
+    header = [f"côl {position}" for position in range(len(kinds))] + ["class"]
+    rows = [[*cells, ("yes", "no")[row % 2]] for row, cells in enumerate([first, *others])]
+    return [header, *rows]
 
 
-def delimited(table, separator=",", decimal=".", missing="", end="\n", pad=""):
-    def cell(value):
-        return (
-            missing if value is None else pad + (value if isinstance(value, str) else repr(value).replace(".", decimal))
-        )
+def as_csv(table, separator=",", decimal=".", missing="", line_end="\n", padding=""):
+    def spell(value):
+        if value is None:
+            return missing
+        if isinstance(value, str):
+            return padding + value
+        return padding + repr(value).replace(".", decimal)
 
     buffer = io.StringIO()
-    csv.writer(buffer, delimiter=separator, lineterminator=end).writerows([map(cell, row) for row in table])
+    writer = csv.writer(buffer, delimiter=separator, lineterminator=line_end)
+    writer.writerows(map(spell, row) for row in table)
     return buffer.getvalue()
 
 
-@given(tables())
-def test_every_form_gives_the_same_dataset(tmp_path, table):
-    forms = {
-        "plain.csv": delimited(table).encode(),
-        "europe.csv": delimited(table, ";", ",", "N/A", "\r\n").encode("cp1252"),
-        "quoted-commas.csv": delimited(table, ",", ",", "null").encode(),
-        "wide.tsv": delimited(table, "\t", missing="?").encode("utf-16"),
-        "unmarked.tsv": delimited(table, "\t").encode("utf-16-le"),
-        "old-mac.csv": delimited(table, "|", end="\r", pad="  ").encode("utf-8-sig"),
-        "titled.csv": ("Quarterly figures\n\n" + delimited(table, end="\n\n")).encode(),
-        "packed.csv.gz": gzip.compress(delimited(table).encode()),
+def write_text_files(folder, table):
+    contents = {
+        "plain.csv": as_csv(table).encode(),
+        "europe.csv": as_csv(table, ";", decimal=",", missing="N/A", line_end="\r\n").encode("cp1252"),
+        "quoted-commas.csv": as_csv(table, decimal=",", missing="null").encode(),
+        "wide.tsv": as_csv(table, "\t", missing="?").encode("utf-16"),
+        "unmarked.tsv": as_csv(table, "\t").encode("utf-16-le"),
+        "old-mac.csv": as_csv(table, "|", line_end="\r", padding="  ").encode("utf-8-sig"),
+        "titled.csv": ("Quarterly figures\n\n" + as_csv(table, line_end="\n\n")).encode(),
+        "packed.csv.gz": gzip.compress(as_csv(table).encode()),
     }
-    for name, content in forms.items():
-        (tmp_path / name).write_bytes(content)
+    for name, content in contents.items():
+        (folder / name).write_bytes(content)
+    return list(contents)
+
+
+def write_workbook(path, table):
     book = openpyxl.Workbook()
     for row in table:
         book.active.append(row)
-    book.save(tmp_path / "book.xlsx")
+    book.save(path)
 
-    frame = pd.DataFrame(table[1:], columns=table[0])
-    frame.to_parquet(tmp_path / "columns.parquet")
+
+@given(tables())
+def test_every_format_gives_the_same_dataset(tmp_path, table):
+    header, *rows = table
+    frame = pd.DataFrame(rows, columns=header)
     expected = load(Source("", frame)).train
+
+    text_files = write_text_files(tmp_path, table)
+    write_workbook(tmp_path / "book.xlsx", table)
+    frame.to_parquet(tmp_path / "columns.parquet")
     write_arff(tmp_path / "weka.arff", expected, "table")
     (tmp_path / "weka.arff.gz").write_bytes(gzip.compress((tmp_path / "weka.arff").read_bytes()))
-    files = [*forms, "book.xlsx", "columns.parquet", "weka.arff", "weka.arff.gz"]
-    polars = pl.DataFrame(table[1:], table[0], orient="row")
-    for name, data in {"polars": polars, **{name: tmp_path / name for name in files}}.items():
-        found = load(Source("", data)).train
-        assert found.attributes == expected.attributes, name
-        np.testing.assert_array_equal(found.values, expected.values, name)
+
+    file_names = [*text_files, "book.xlsx", "columns.parquet", "weka.arff", "weka.arff.gz"]
+    formats = {name: tmp_path / name for name in file_names}
+    formats["polars"] = pl.DataFrame(rows, header, orient="row")
+    for name, data in formats.items():
+        dataset = load(Source("", data)).train
+        assert dataset.attributes == expected.attributes, name
+        np.testing.assert_array_equal(dataset.values, expected.values, name)
 
 
-def test_chunks_join_up(tmp_path, monkeypatch):
-    monkeypatch.setattr(arff, "_CHARACTERS_A_CHUNK", 300)
-    monkeypatch.setattr(delimited_files, "_CELLS_A_CHUNK", 1)
-    rows = "".join(f"row{at},{at}\n" for at in range(250))
-    (tmp_path / "a.arff").write_text(f"@relation a\n@attribute id string\n@attribute x numeric\n@data\n{rows}")
-    (tmp_path / "a.csv").write_text(f"id,x\n{rows}total,9\n" + ",\n" * 350)
-    for name in ("a.arff", "a.csv"):
-        identifiers, numbers = read_table(tmp_path / name).columns
-        assert identifiers.texts.to_pylist() == [f"row{at}" for at in range(250)]
-        assert numbers.texts.to_pylist() == [str(at) for at in range(250)]
+@pytest.mark.parametrize(
+    ("name", "header", "footer"),
+    [
+        ("a.arff", "@relation a\n@attribute id string\n@attribute x numeric\n@data\n", ""),
+        ("a.csv", "id,x\n", "total,9\n" + ",\n" * 350),
+    ],
+    ids=["arff", "csv"],
+)
+def test_chunks_join_up(tmp_path, monkeypatch, name, header, footer):
+    monkeypatch.setattr(arff, "_CHARACTERS_PER_CHUNK", 300)
+    monkeypatch.setattr(delimited, "_CELLS_PER_CHUNK", 1)
+    rows = "".join(f"row{row},{row}\n" for row in range(250))
+    (tmp_path / name).write_text(header + rows + footer)
+    identifiers, numbers = read_table(tmp_path / name).columns
+    assert identifiers.texts.to_pylist() == [f"row{row}" for row in range(250)]
+    assert numbers.texts.to_pylist() == [str(row) for row in range(250)]
 
 
 def test_a_cell_may_span_lines_across_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited_files, "_CELLS_A_CHUNK", 1)
-    notes = ["one\ntwo" if at == 99 else "plain" for at in range(300)]
+    monkeypatch.setattr(delimited, "_CELLS_PER_CHUNK", 1)
+    notes = ["plain"] * 300
+    notes[99] = "one\ntwo"  # The smallest chunk has 100 lines, so it ends inside this cell.
     pd.DataFrame({"x": range(300), "note": notes}).to_csv(tmp_path / "a.csv", index=False)
     table = read_table(tmp_path / "a.csv")
     assert table.find("note").texts.to_pylist() == notes

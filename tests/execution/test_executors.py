@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 from distributed import Client
 
-from tests.support import PROGRAM, invented, run, shipped, split, tuned
+from tests.support import PROGRAM, composed, invented, perform, run, shipped, split, tuned
+from wekatune.backends.registry import WEKA
 from wekatune.backends.weka.learners import parse
-from wekatune.backends.weka.tasks import perform
 from wekatune.core.dataset import Rows
 from wekatune.core.errors import InputError, OutOfHeapError, WekatuneError
 from wekatune.core.task import Task
-from wekatune.execution.runner import Runner, complete
-from wekatune.search.method import compose
+from wekatune.execution.event_loop import complete
+from wekatune.execution.runner import Runner
 
 TRAIN, TEST = Rows.of(invented()), Rows.of(invented(seed=1))
 
@@ -43,7 +43,7 @@ def test_every_executor_gives_the_same_outcomes(executor, request):
         resources = {"scheduler": getattr(cluster, executor)}
 
     async def run_all(runner):
-        return await asyncio.gather(*map(runner.run, tasks()))
+        return await asyncio.gather(*map(runner.outcomes, tasks()))
 
     for task, outcomes in zip(tasks(), run(run_all, **resources)[0], strict=True):
         for found, expected in zip(outcomes, perform(task), strict=True):
@@ -58,8 +58,8 @@ def test_every_executor_gives_the_same_outcomes(executor, request):
 
 def test_a_capped_task_is_ended_remembered_and_followed_by_others(tmp_path):
     async def endless_then_quick(runner):
-        endless = await runner.one(Task(parse("MultilayerPerceptron -N 1000000000"), TRAIN, TEST))
-        return endless.refusal, (await runner.one(tasks()[1])).refusal
+        endless = await runner.outcome(Task(parse("MultilayerPerceptron -N 1000000000"), TRAIN, TEST))
+        return endless.refusal, (await runner.outcome(tasks()[1])).refusal
 
     for expected_runs in (2, 0):
         refusals, progress = run(endless_then_quick, out=tmp_path, jobs=1, task_cap=4)
@@ -69,7 +69,7 @@ def test_a_capped_task_is_ended_remembered_and_followed_by_others(tmp_path):
 
 def test_workers_may_die_and_join(cluster):
     cluster.add_workers(2)
-    method, dataset = compose("l5"), split("vote").train
+    method, dataset = composed("l5"), split("vote").train
 
     def disturb(progress):
         if progress.done == 10:
@@ -80,11 +80,11 @@ def test_workers_may_die_and_join(cluster):
         if progress.done == 50:
             cluster.workers[1].kill()
 
-    choice, outcome = tuned(method, dataset, scheduler=cluster.address, listener=disturb)
+    disturbed = tuned(method, dataset, scheduler=cluster.address, listener=disturb)
     assert [worker.poll() is None for worker in cluster.workers] == [False, False, True]
-    expected_choice, expected = tuned(method, dataset)
-    assert choice == expected_choice
-    np.testing.assert_array_equal(outcome.probabilities, expected.probabilities)
+    calm = tuned(method, dataset)
+    assert disturbed.choice == calm.choice
+    np.testing.assert_array_equal(disturbed.fitted.probabilities, calm.fitted.probabilities)
 
 
 def test_unfit_workers_are_reported_before_any_work(cluster, tmp_path):
@@ -107,7 +107,7 @@ def test_a_cluster_without_workers_is_given_up(cluster, monkeypatch, caplog):
     monkeypatch.setattr("wekatune.execution.cluster._WITHOUT_WORKERS_SECONDS", 2)
     cluster.add_workers(1)
     with pytest.raises(WekatuneError, match="no workers left"):
-        tuned(compose("l5"), invented(), scheduler=cluster.address, listener=lambda _: cluster.workers[0].kill())
+        tuned(composed("l5"), invented(), scheduler=cluster.address, listener=lambda _: cluster.workers[0].kill())
     assert "waiting 2 s" in caplog.text
 
 
@@ -141,25 +141,27 @@ def test_a_malformed_address():
 class Cramped:
     """Stands in for a heap that holds `room` tasks at a time."""
 
-    capacity = 8
+    capacity = cores = 8
 
     def __init__(self, room):
-        self.room, self.running = room, 0
+        self.room = room
+        self.running = 0
 
-    async def run(self, task):
+    async def perform(self, job):
         self.running += 1
         await asyncio.sleep(0.001)
-        crowded, self.running = self.running > self.room, self.running - 1
+        crowded = self.running > self.room
+        self.running -= 1
         if crowded:
             raise OutOfHeapError("full")
-        return perform(task)
+        return job.perform()
 
 
 def test_a_full_heap_is_retried_with_fewer_threads_before_it_fails(caplog):
     async def run_many(runner):
-        return await asyncio.gather(*(runner.one(Task(parse(f"IBk -K {k}"), TRAIN, TEST)) for k in range(1, 13)))
+        return await asyncio.gather(*(runner.outcome(Task(parse(f"IBk -K {k}"), TRAIN, TEST)) for k in range(1, 13)))
 
-    assert [len(each.probabilities) for each in complete(run_many(Runner(Cramped(room=1))))] == [60] * 12
+    assert [len(each.probabilities) for each in complete(run_many(Runner(Cramped(room=1), [WEKA])))] == [60] * 12
     assert "going on with 1 thread" in caplog.text
     with pytest.raises(OutOfHeapError):
-        complete(run_many(Runner(Cramped(room=0))))
+        complete(run_many(Runner(Cramped(room=0), [WEKA])))

@@ -4,22 +4,23 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from tests.support import invented, run, with_values
+from tests.support import composed, invented, run, with_values
+from wekatune.backends.registry import WEKA
 from wekatune.backends.weka.learners import parse
 from wekatune.core.dataset import Rows
 from wekatune.core.errors import WekatuneError
 from wekatune.core.task import Outcome, Task
-from wekatune.execution.keys import outcome_keys
 from wekatune.execution.store import Store
-from wekatune.search.choice import Rules
-from wekatune.search.method import compose
-from wekatune.search.staged import search_grid
+from wekatune.options.groups import SearchOptions
+from wekatune.search.context import SearchContext
 
 
 def tasks_run(out, dataset=None, seed=1, metric=None, fresh=False, **axes):
-    method = compose("l5", axes={"P": "50,100", "I": "2,4"} | axes, metric=metric)
+    method = composed("l5", grid={"P": "50,100", "I": "2,4"} | axes, metric=metric)
     rows = Rows.of(dataset or invented())
-    return run(lambda runner: search_grid(runner, method, rows, Rules(3, seed)), out=out, fresh=fresh)[1].done
+    search = SearchOptions(folds=3, seed=seed)
+    _, progress = run(lambda runner: method.search(SearchContext(runner, search), rows), out=out, fresh=fresh)
+    return progress.done
 
 
 def test_only_what_is_missing_runs(tmp_path):
@@ -36,7 +37,7 @@ def test_only_what_is_missing_runs(tmp_path):
 
 def test_another_weka_is_not_answered_from_the_store(tmp_path, monkeypatch):
     tasks_run(tmp_path)
-    monkeypatch.setattr("wekatune.backends.weka.jvm.weka_version", lambda: "3.8.0")
+    monkeypatch.setattr("wekatune.backends.weka.backend.weka_version", lambda: "3.8.0")
     assert tasks_run(tmp_path) == 6
 
 
@@ -102,5 +103,5 @@ def test_a_file_that_an_option_names_is_part_of_the_key(tmp_path, monkeypatch, t
     rows, keys = Rows.of(invented()), set()
     for content in ("2 2\n0 1\n1 0", "2 2\n0 9\n1 0"):
         (tmp_path / file).write_text(content)
-        keys.update(outcome_keys(Task(parse(text), rows, rows), "any"))
+        keys.update(WEKA.keys(Task(parse(text), rows, rows)))
     assert len(keys) == 2

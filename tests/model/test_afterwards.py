@@ -13,8 +13,8 @@ import pytest
 import wekatune
 from tests.support import FAULTS, ROOT, planted, records
 from wekatune.backends.weka import serialization
-from wekatune.model.importance import Explanation, Importance
-from wekatune.report.sections.verdict import relies_on
+from wekatune.model.explanation import Explanation, Importance
+from wekatune.report.model.verdict import relies_on
 
 MODEL = Path("reports/latest/models/a.model")
 

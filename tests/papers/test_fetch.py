@@ -65,14 +65,16 @@ def test_a_wrong_checksum_leaves_no_file_and_stops_no_other(cli, shared):
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
     next(Path("mirror").rglob("labor_test.arff")).write_text("changed")
-    assert "checksum is wrong" in cli("data", "fetch", "--from", "mirror", "--only", "zoo,labor", code=1).err
+    assert "checksum" in cli("data", "fetch", "--from", "mirror", "--only", "zoo,labor", code=1).err
     assert sorted(file.name for file in Path("arff/dev").iterdir()) == ["zoo_test.arff", "zoo_train.arff"]
 
 
 def test_a_users_own_file_is_not_overwritten(cli, shared):
     Path("arff/dev").mkdir(parents=True)
     Path("arff/dev/zoo_train.arff").write_text("mine")
-    assert "Move it away" in cli("data", "fetch", "--from", shared / "study/mirror", "--only", "zoo", code=1).err
+    assert (
+        "zoo_train.arff: exists" in cli("data", "fetch", "--from", shared / "study/mirror", "--only", "zoo", code=1).err
+    )
     assert Path("arff/dev/zoo_train.arff").read_text() == "mine"
 
 

@@ -5,23 +5,22 @@ from tests.support import ROOT, STUDY, records, split
 from wekatune.data.splits import find_sources, load
 from wekatune.papers.catalogue import recognise
 
-SHIPPED = [
-    *("breast-cancer", "diabetes", "glass", "ionosphere", "labor", "soybean", "vote"),
-    *("car", "cmc", "credit-g", "ecoli"),
-]
+SHIPPED_DEV = ["breast-cancer", "diabetes", "glass", "ionosphere", "labor", "soybean", "vote"]
+SHIPPED_EVAL = ["car", "cmc", "credit-g", "ecoli"]
+SHIPPED = SHIPPED_DEV + SHIPPED_EVAL
 REFERENCE = records((ROOT / "tests/papers/reference.csv").read_text())
 NOT_SHIPPED = ["zoo", "hepatitis", "haberman", "lymph"]
 
 
 def assert_equals_reference(rows, method):
     reference = {row["dataset"]: row for row in REFERENCE if row["method"] == method}
+    columns = ["train_rows", "test_rows", "nb_wrong", "baseline_wrong", "tuned_wrong", "cv_error", "P"]
+    if method == "l5":  # l5-printed does not tune I
+        columns.append("I")
     for row in rows:
-        for column, expected in list(reference[row["dataset"]].items())[3:]:
-            if expected and not (column == "I" and method == "l5-printed"):  # there I is not tuned
-                assert float(row[column]) == pytest.approx(float(expected), abs=2e-5), (
-                    row["dataset"],
-                    column,
-                )
+        for column in columns:
+            if expected := reference[row["dataset"]][column]:
+                assert float(row[column]) == pytest.approx(float(expected), abs=2e-5), f"{column} of {row['dataset']}"
 
 
 @pytest.mark.parametrize("method", ["l5", "l5-printed"])

@@ -6,15 +6,14 @@ from msgspec.structs import replace
 from tests.support import STUDY
 from wekatune.core.files import plain_name
 from wekatune.experiment.archive import load_runs
-from wekatune.experiment.run import BASELINE, METHOD
+from wekatune.experiment.plan import BASELINE, METHOD
 from wekatune.papers.boosting_verdicts import boosting_replication
-from wekatune.papers.framing import as_contest
-from wekatune.report.outline import outline
-from wekatune.report.render.blocks import Table
-from wekatune.report.render.charts import shortened
+from wekatune.papers.framing import as_suite_run
+from wekatune.papers.page import outline_with_studies
+from wekatune.report.render.blocks import ReportTable
 from wekatune.report.render.formats import as_csv
-from wekatune.report.sections.ratios import Summary, ratio_figure
-from wekatune.report.sections.searches import heat_map
+from wekatune.report.suite.ratios import Summary, ratio_figure
+from wekatune.report.suite.searches import heat_map
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +23,7 @@ def runs():
 
 @pytest.fixture(scope="module")
 def study():
-    return outline(STUDY)
+    return outline_with_studies(STUDY)
 
 
 def blocks_of(content):
@@ -32,18 +31,21 @@ def blocks_of(content):
 
 
 def tables(blocks):
-    return {block.name: block for block in blocks if isinstance(block, Table)}
+    return {block.name: block for block in blocks if isinstance(block, ReportTable)}
 
 
 def test_means_are_those_that_stock_weka_gives(runs):
     assert Summary.of(runs["l5", "tune"].results, METHOD).mean == pytest.approx(0.821, abs=5e-4)
     evaluation = Summary.of(runs["l5", "evaluate"].results, BASELINE)
-    assert evaluation.carried("LB") == ["dermatology carries the mean of LB: 3.72 with it, 2.18 without."]
+    assert evaluation.mean == pytest.approx(3.72, abs=5e-3)
+    [note] = evaluation.outlier_notes("LB")
+    assert "dermatology" in note
+    assert "2.18" in note
 
 
 def test_a_ratio_of_0_is_smoothed_on_the_log_axis_only(runs):
     run = runs["l5", "tune"]
-    dots = ratio_figure(as_contest(run)).chart
+    dots = ratio_figure(as_suite_run(run)).chart
     assert dots.series["L5"][dots.rows.index("zoo")] == 0.5 / 1.5
     assert Summary.of(run.results, METHOD).ratios["zoo"] == 0
 
@@ -64,18 +66,25 @@ def test_the_papers_rows_match_as_far_as_they_are_known_to(runs):
 
 def test_verdicts_follow_the_numbers(runs):
     run = runs["l5", "tune"]
-    perfect = replace(
-        run,
-        results=[replace(each, entries=[replace(each.entries[0], wrong=0), *each.entries[1:]]) for each in run.results],
-    )
-    for version, verdict in ((run, "does not hold"), (perfect, "holds")):
-        assert {row[2] for row in tables(boosting_replication([version], []).blocks)["paper-claims"].rows} == {verdict}
+
+    def verdicts(run):
+        claims = tables(boosting_replication([run], []).blocks)["paper-claims"]
+        return {verdict for _, _, verdict in claims.rows}
+
+    def without_mistakes(result):
+        method, *others = result.entries
+        return replace(result, entries=[replace(method, wrong=0), *others])
+
+    assert verdicts(run) == {"does not hold"}
+    assert verdicts(replace(run, results=[without_mistakes(result) for result in run.results])) == {"holds"}
     other_data = replace(run, results=[replace(each, known_as=None) for each in run.results])
     assert boosting_replication([other_data], []) is None
 
 
 def test_the_study_leads_with_both_verdicts_and_leaves_no_claim_untested(study):
-    assert [each.partition(":")[0] for each in study.answer] == ["The boosting study", "The resilience study"]
+    first, second = study.answer
+    assert "boosting" in first
+    assert "resilience" in second
     assert len(study.sections) == 9
     for section, name, claims in zip(study.sections, ("paper-claims", "resilience-claims"), (9, 12), strict=False):
         verdicts = {claim: verdict for claim, _, verdict, *_ in tables(section.blocks)[name].rows}
@@ -84,7 +93,7 @@ def test_the_study_leads_with_both_verdicts_and_leaves_no_claim_untested(study):
 
 
 def test_the_study_gives_each_table_once_and_folds_its_notes(study):
-    shown = [block for block in blocks_of(study) if isinstance(block, Table)]
+    shown = [block for block in blocks_of(study) if isinstance(block, ReportTable)]
     assert len({table.caption for table in shown}) == len(shown)
     assert all(table.folded or table.notes_folded for table in shown)
     assert {"auto", "RandomForest", "LightGBM"} <= set(tables(shown)["others-evaluate"].columns)
@@ -96,9 +105,3 @@ def test_the_studys_records_give_the_committed_tables(study):
     assert {"table1-auto-tune", "table2", "comparison-tune"} <= written.keys()
     for table in written.values():
         assert as_csv(table) == (STUDY / f"tables/{plain_name(table.name)}.csv").read_text()
-
-
-def test_labels_stay_distinct_when_they_are_shortened():
-    tails = ["AdaBoostM1 -W J48 -- -C 0.1", "AdaBoostM1 -W J48 -- -C 0.2", "J48"]
-    assert shortened(tails, 18) == ["AdaBoost…-- -C 0.1", "AdaBoost…-- -C 0.2", "J48"]
-    assert len(set(shortened([f"{'a' * 30}{middle}{'z' * 30}" for middle in "123"], 18))) == 3

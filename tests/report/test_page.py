@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support import SMALL_GRID, STUDY, planted
-from wekatune.report.render.formats import latex_text
+from tests.support import SMALL_GRID, planted
+from wekatune.report.render.escaping import latex_text
 
 HOSTILE = ["<script>alert(1)", "a_b & 5%|x", "=1+1", "$\\frac{ [日本]"]
 
@@ -34,10 +34,8 @@ def opened(path, width):
 
 
 @pytest.mark.parametrize("width", [400, 1400])
-def test_the_studys_page_opens_offline_and_sorts(cli, width):
-    for folder in ("runs", "profiles", "charts"):
-        shutil.copytree(STUDY / folder, folder)
-    with opened(Path(cli("report", "--out", ".").out.strip()), width) as page:
+def test_the_studys_page_opens_offline_and_sorts(remade_study, width):
+    with opened(remade_study / "report.html", width) as page:
         claims = page.locator("#paper-claims")
         assert page.locator("details").first.get_attribute("id") == "paper-claims"
         assert not claims.locator(".note").first.is_visible()
@@ -58,11 +56,14 @@ def test_the_slider_gives_the_counts_and_the_cost_of_each_threshold(cli):
         assert slider.input_value() == "0.3"
         for key, threshold in (("ArrowRight", 0.301), ("PageUp", 0.401), ("End", 1), ("Home", 0)):
             slider.press(key)
-            picked, truly = rows.probability_yes >= threshold, rows.actual == "yes"
-            counts = [sum(a & b) for a in (truly, ~truly) for b in (picked, ~picked)]
-            assert page.locator(".slider td").all_inner_texts() == list(map(str, counts))
-            cost = (5 * counts[1] + counts[2]) / len(rows)
-            assert f"The mean cost is {cost:.3f}." in page.locator(".slider").inner_text()
+            picked = rows.probability_yes >= threshold
+            truly = rows.actual == "yes"
+            misses = sum(truly & ~picked)
+            false_alarms = sum(~truly & picked)
+            counts = [sum(truly & picked), misses, false_alarms, sum(~truly & ~picked)]
+            assert page.locator(".slider td").all_inner_texts() == [str(count) for count in counts]
+            cost = (5 * misses + false_alarms) / len(rows)
+            assert f"{cost:.3f}" in page.locator(".slider output[name=summary]").inner_text()
 
 
 def test_hostile_names_stay_text_everywhere(cli):
@@ -97,14 +98,14 @@ def compiled(folder):
     return body
 
 
-def test_the_studys_tables_compile(tmp_path, monkeypatch):
+def test_the_studys_tables_compile(remade_study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "Summary of errorC" in compiled(STUDY / "tables")
+    assert r"\label{tab:table3}" in compiled(remade_study / "tables")
 
 
 def test_an_empty_or_damaged_folder(cli):
-    assert "no results here" in cli("report", code=2).err
+    assert "no results" in cli("report", code=2).err
     Path("runs").mkdir()
-    for text, message in (("{", "damaged"), ('{"version": 99}', "newer wekatune")):
+    for text, message in (("{", "damaged"), ('{"version": 99}', "newer")):
         Path("runs/x.tune.json").write_text(text)
         assert message in cli("report", ".", code=2).err

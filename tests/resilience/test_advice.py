@@ -23,10 +23,13 @@ def test_recommend_ranks_with_reasons_and_times(cli):
 
 
 def test_a_learner_that_cannot_take_the_data_is_left_out():
-    dataset, record = split("glass").train, shipped_track_records()[0]
+    dataset = split("glass").train
+    record = shipped_track_records()[0]
     binary_only = replace(record, method=replace(record.method, name="SGD", title="", learner="SGD"))
-    advice, unfit = advise(dataset, measure_traits(dataset), [record, binary_only], readable=False)
-    assert (len(advice), list(unfit)) == (1, ["SGD"])
+    advice, refusals = advise(dataset, measure_traits(dataset), [record, binary_only], readable=False)
+    assert [each.record for each in advice] == [record]
+    assert list(refusals) == ["SGD"]
+    assert "multi-valued" in refusals["SGD"]
 
 
 def test_expected_time_grows_at_least_with_the_rows():

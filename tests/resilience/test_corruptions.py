@@ -19,7 +19,8 @@ def datasets(draw):
     sizes = draw(st.lists(st.sampled_from([0, 2, 5]), min_size=1, max_size=25))
     class_index = draw(st.integers(0, len(sizes)))
     sizes.insert(class_index, 3)
-    rows, random = draw(st.integers(10, 40)), np.random.default_rng(draw(SEEDS))
+    rows = draw(st.integers(10, 40))
+    random = np.random.default_rng(draw(SEEDS))
     values = np.column_stack([random.integers(size, size=rows) if size else random.normal(size=rows) for size in sizes])
     attributes = tuple(Attribute(f"a{at}", tuple("vwxyz"[:size]) or None) for at, size in enumerate(sizes))
     return Dataset(attributes, values.astype(float), np.arange(rows) + 1.0, class_index)
@@ -34,7 +35,8 @@ def by_name(dataset):
 @pytest.mark.parametrize("name", CORRUPTIONS)
 @given(datasets(), LEVELS, SEEDS)
 def test_pure_seeded_and_harmless_at_level_0(name, dataset, level, seed):
-    apply, before = CORRUPTIONS[name].apply, dataset.values.copy()
+    apply = CORRUPTIONS[name].apply
+    before = dataset.values.copy()
     assert apply(dataset, level, seed).digest == apply(dataset, level, seed).digest
     assert apply(dataset, 0, seed).digest == dataset.digest
     np.testing.assert_array_equal(dataset.values, before)

@@ -1,1 +1,1 @@
-"""What performs a task. `weka` is the only code that touches Java."""
+"""What performs tasks. `protocol.py` says what a back end is, and `registry.py` lists them."""

@@ -10,7 +10,6 @@ import typer
 from wekatune.cli import (
     compare,
     data,
-    evaluate,
     explain,
     packages,
     predict,
@@ -21,7 +20,7 @@ from wekatune.cli import (
     sweep,
     tune,
 )
-from wekatune.cli.groups import Command, Commands, flattened
+from wekatune.cli.command import Command, Commands, with_flags
 from wekatune.cli.process import INTERRUPTED, interrupted
 from wekatune.core.errors import WekatuneError
 from wekatune.core.notices import log, on_the_command_line
@@ -36,7 +35,7 @@ app = typer.Typer(
 )
 for command in (
     tune.tune,
-    evaluate.evaluate,
+    tune.evaluate,
     compare.compare,
     predict.predict,
     score.score,
@@ -46,7 +45,7 @@ for command in (
     recommend.recommend,
     report.report,
 ):
-    app.command(cls=Command)(flattened(command))
+    app.command(cls=Command)(with_flags(command))
 app.add_typer(data.app, name="data")
 app.add_typer(packages.app, name="packages")
 
@@ -68,7 +67,8 @@ def _program(
 
 def run() -> int:
     """Run the command in `sys.argv`, and give its exit code."""
-    with on_the_command_line(shlex.join(["wekatune", *sys.argv[1:]]).encode(errors="replace").decode()):
+    typed = shlex.join(["wekatune", *sys.argv[1:]])
+    with on_the_command_line(typed.encode(errors="replace").decode()):  # a file's name may not be valid Unicode
         return _exit_code()
 
 
@@ -86,12 +86,12 @@ def _exit_code() -> int:
         if interrupted.is_set():  # libraries turn Ctrl-C into errors of their own
             return INTERRUPTED
         log.debug("The cause:", exc_info=True)
-        print(f"error: {_explained(error)}", file=sys.stderr)
+        print(f"error: {_explain(error)}", file=sys.stderr)
         return error.exit_code if isinstance(error, WekatuneError) else 1
     return 0
 
 
-def _explained(error: Exception) -> str:
+def _explain(error: Exception) -> str:
     if isinstance(error, WekatuneError):
         return str(error)
     if isinstance(error, MemoryError):

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from wekatune.cli import flags, printing
-from wekatune.cli.groups import Command, Commands, flattened
+from wekatune.cli.command import Command, Commands, with_flags
 from wekatune.core.errors import InputError
 from wekatune.core.notices import log
 
@@ -15,21 +15,21 @@ app = typer.Typer(
 
 
 @app.command("list", cls=Command)
-@flattened
+@with_flags
 def list_(output: flags.Output) -> None:
     """Print the installed packages. Plain Weka has the same ones."""
     from wekatune.backends.weka.packages import installed
-    from wekatune.report.render.blocks import Table
+    from wekatune.report.render.blocks import ReportTable
 
-    found = installed()
-    rows = [[each.name, each.version, each.title, "yes" if each.loaded else "no"] for each in found]
-    table = Table("packages", "Installed Weka packages", ["name", "version", "title", "loaded"], rows)
+    packages = installed()
+    rows = [[package.name, package.version, package.title, "yes" if package.loaded else "no"] for package in packages]
+    table = ReportTable("packages", "Installed Weka packages", ["name", "version", "title", "loaded"], rows)
     nothing = "No Weka package is installed. Add one with `wekatune packages install NAME`."
-    printing.show(output.format, [asdict(each) for each in found], lambda: [table if found else nothing])
+    printing.show(output.format, [asdict(package) for package in packages], lambda: [table if packages else nothing])
 
 
 @app.command(cls=Command)
-@flattened
+@with_flags
 def install(
     package: Annotated[str, typer.Argument(metavar="NAME|ZIP", help="A public package, such as SMOTE, or a file.")],
     messages: flags.Messages,

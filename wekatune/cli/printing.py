@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from wekatune.core.notices import log
+from wekatune.options.declaring import Options
+from wekatune.options.groups import DEFAULT_OUT, Workplace
 
 if TYPE_CHECKING:
     from wekatune.data.batch import Failure
@@ -30,23 +32,27 @@ class Format(StrEnum):
 class _ToStandardError(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
-        self._said: set[str] = set()
+        self._printed: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.getMessage() in self._said:  # as it is for each fold
+        if record.getMessage() in self._printed:  # many notices arise once for each fold
             return
-        self._said.add(record.getMessage())
-        # Looked up each time, since a progress bar puts its own stream in place.
-        print(
-            f"{'warning: ' if record.levelno == logging.WARNING else ''}{self.format(record)}",
-            file=sys.stderr,
-        )
+        self._printed.add(record.getMessage())
+        prefix = "warning: " if record.levelno == logging.WARNING else ""
+        print(prefix + self.format(record), file=sys.stderr)  # not a stored stream, since a progress bar replaces it
 
 
 def configure_logging(*, quiet: bool, debug: bool) -> None:
-    log.handlers, log.propagate = [_ToStandardError()], False
-    log.setLevel(logging.DEBUG if debug else logging.WARNING if quiet else logging.INFO)
-    log.handlers[0].setLevel(logging.ERROR if quiet and not debug else 0)  # the page gets the warnings all the same
+    handler = _ToStandardError()
+    log.handlers = [handler]
+    log.propagate = False
+    if debug:
+        log.setLevel(logging.DEBUG)
+    elif quiet:
+        log.setLevel(logging.WARNING)  # warnings are still logged, since the page shows them
+        handler.setLevel(logging.ERROR)
+    else:
+        log.setLevel(logging.INFO)
     for name in ("distributed.client", "distributed.batched"):
         logging.getLogger(name).disabled = not debug  # Dask resets its levels as it loads
     if not debug:
@@ -58,19 +64,20 @@ def show(style: Format, rows: "Sequence[Row]", blocks: "Callable[[], Sequence[Bl
     """Programs get the rows, and people the blocks."""
     from wekatune.report.render import formats
 
-    with while_read():
+    with ignoring_closed_pipe():
         if style is Format.csv:
             sys.stdout.write(formats.rows_as_csv(rows))
         elif style is Format.json:
             sys.stdout.write(formats.rows_as_json(rows))
         else:
             render = {Format.markdown: formats.as_markdown, Format.latex: formats.as_latex}.get(style, formats.as_text)
-            print("\n\n".join(filter(None, map(render, blocks()))))
+            texts = [render(block) for block in blocks()]
+            print("\n\n".join(text for text in texts if text))
 
 
 @contextmanager
-def while_read() -> Iterator[None]:
-    """For printing. A reader that has seen enough, as `head` does, ends the printing and is no failure."""
+def ignoring_closed_pipe() -> Iterator[None]:
+    """A reader that has seen enough, as `head` does, ends the printing and is no failure."""
     try:
         yield
         sys.stdout.flush()
@@ -78,13 +85,17 @@ def while_read() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def output_folder(options: Options) -> Path:
+    return options.part(Workplace).out or DEFAULT_OUT
+
+
 def write_page(out: Path) -> None:
-    from wekatune.report.page import write_report
+    from wekatune.papers.page import write_report
 
     log.info("Report: %s", write_report(out))
 
 
-def exit_on(failures: "Sequence[Failure]") -> None:
+def exit_on_failures(failures: "Sequence[Failure]") -> None:
     for failure in failures:
         log.error("error: %s", failure.cause)
     if failures:

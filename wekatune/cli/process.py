@@ -19,34 +19,34 @@ interrupted = threading.Event()
 
 def watch_for_interrupt() -> None:
     """Python hears Ctrl-C only between Java calls, so a thread ends the program if one drags on."""
-    heard, tell = socket.socketpair()
-    tell.setblocking(False)
+    receiver, sender = socket.socketpair()  # Python writes each signal's number to `sender` as it arrives
+    sender.setblocking(False)
 
     def on_interrupt(*_: object) -> None:
         if not interrupted.is_set():
             interrupted.set()
-            sys.unraisablehook = lambda _: None  # where it strikes in a finaliser, the thread below ends the program
+            sys.unraisablehook = lambda _: None  # raised in a finaliser, it would only be printed; `watch` ends us
             raise KeyboardInterrupt
 
     def watch() -> None:
-        while heard.recv(1) != bytes([signal.SIGINT]):
+        while receiver.recv(1) != bytes([signal.SIGINT]):
             pass
         time.sleep(_GRACE_SECONDS)
         leave(INTERRUPTED)
 
     signal.signal(signal.SIGINT, on_interrupt)
-    signal.set_wakeup_fd(tell.detach())
+    signal.set_wakeup_fd(sender.detach())
     threading.Thread(target=watch, daemon=True).start()
 
 
 def tune_interpreter() -> None:
-    """Only for our own process: a program that imports wekatune keeps its settings."""
+    """This is for our own process only. A program that imports wekatune keeps its settings."""
     sys.setswitchinterval(0.0002)  # a thread that returns from Java or the kernel would wait 5 ms for its turn
     gc.set_threshold(50_000)
 
 
 def leave(code: int) -> NoReturn:
-    """At once: abandoned tasks may still be running in Java, and everything finished is already on disk."""
+    """Exit at once. Abandoned tasks may still be running in Java, and everything finished is already on disk."""
     with _leaving, suppress(OSError, KeyboardInterrupt):
         if code == INTERRUPTED:
             show_cursor = "\x1b[?25h\n" if sys.stderr.isatty() else ""

@@ -3,28 +3,30 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich import progress as rich
 from rich.console import Console
 
 from wekatune.core.notices import log
-from wekatune.execution.runner import Progress
+from wekatune.execution.progress import Listener, Progress
 
 _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def shown_progress() -> Iterator[Callable[[Progress], None]]:
-    started = last_line = time.monotonic()
+def showing_progress() -> Iterator[Listener]:
+    started = time.monotonic()
+    last_line = started
 
     def status(progress: Progress) -> str:
-        left = (time.monotonic() - started) * (1 / progress.share - 1) if progress.share else None
-        estimate = (
-            "" if left is None else f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left"
-        )
-        return f"{progress.share:.0%}, {progress.done:,} tasks done{estimate}"
+        done = f"{progress.share:.0%}, {progress.done:,} tasks done"
+        if not progress.share:
+            return done
+        seconds = (time.monotonic() - started) * (1 / progress.share - 1)
+        left = f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"
+        return f"{done}, about {left} left"
 
     def line(progress: Progress) -> None:
         nonlocal last_line

@@ -1,14 +1,44 @@
+"""`tune` and `evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
 from wekatune.cli import flags
-from wekatune.cli.scoring import Searching, run_and_print, searching_options
+from wekatune.cli.printing import Format, exit_on_failures, output_folder, show, write_page
+from wekatune.core.notices import log
+from wekatune.options.commands import EvaluateOptions, TuneOptions
+from wekatune.options.declaring import Options
 
 
-def tune(
-    paths: flags.Paths,
-    output: flags.Output,
-    searching: Searching,
-    reading: flags.Reading,
-    structure: flags.Structure,
-    work: flags.Work,
-) -> None:
+def tune(paths: flags.Paths, options: Annotated[Options, TuneOptions], output: flags.Output) -> None:
     """Choose options by cross-validation, refit, and score against the baseline and Naive Bayes."""
-    run_and_print("tune", paths, searching_options(searching, reading, structure, work), output.format)
+    _run_and_print("tune", paths, options, output.format)
+
+
+def evaluate(paths: flags.Paths, options: Annotated[Options, EvaluateOptions], output: flags.Output) -> None:
+    """Repeat the method of the last tune on other datasets, and set the two results side by side."""
+    _run_and_print("evaluate", paths, options, output.format)
+
+
+def _run_and_print(command: Literal["tune", "evaluate"], paths: list[Path], options: Options, style: Format) -> None:
+    from wekatune import workflows
+    from wekatune.cli.progress import showing_progress
+    from wekatune.papers.page import terminal_blocks
+    from wekatune.report.rows import result_rows
+
+    with showing_progress() as listener:
+        finished = workflows.tune(command, paths, options, listener)
+    run = finished.run
+    out = output_folder(options)
+    if run.results:
+        show(style, result_rows(run), lambda: terminal_blocks(run, out))
+        if len(run.results) > 1:
+            log.info("Models, each with its text and the Weka command that rebuilds it: %s", out / "models")
+        else:
+            [result] = run.results
+            rows = "the training part" if result.estimate == "test part" else "all rows"
+            log.info("Model, refitted on %s: %s", rows, finished.model_files[result.dataset])
+        if command == "evaluate" and len(run.results) == 1:
+            log.info("evaluate fits a new model. To score a saved one on this file, run `wekatune score MODEL FILE`.")
+        write_page(out)
+    exit_on_failures(run.failures)

@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
-_MOST_CELLS_WRITTEN_OUT = 100_000_000
+Flags = NDArray[np.bool_]
+Kind = Literal["numeric", "nominal", "string", "date", "relational"]
+_MOST_CELLS_TO_EXPAND = 100_000_000
+_CELLS_A_BLOCK = 2**20
 
 
 def as_sparse(values: Any) -> Any:
@@ -31,8 +34,11 @@ def stacked(parts: Sequence[Any]) -> Any:
     return vstack([as_sparse(part) for part in parts], format="csr")
 
 
-def column_of(values: Any, at: int) -> Floats:
-    return np.asarray(values[:, at] if isinstance(values, np.ndarray) else values[:, [at]].toarray().ravel())
+def column_of(values: Any, column: int) -> Floats:
+    """One column of an array or of a sparse matrix."""
+    if isinstance(values, np.ndarray):
+        return values[:, column]
+    return np.asarray(values[:, [column]].toarray().ravel())
 
 
 @dataclass(frozen=True)
@@ -44,13 +50,27 @@ class Attribute:
     is_text: bool = False
 
 
+@dataclass(frozen=True)
+class Declaration:
+    """An attribute as an ARFF header declares it."""
+
+    name: str
+    kind: Kind
+    labels: tuple[str, ...] = ()
+    """A nominal attribute's labels, or the texts that a string attribute's values point to."""
+    weight: float = 1.0
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A nominal value is the index of its label, and a missing value is NaN."""
+    """A nominal value is the index of its label, and a missing value is NaN.
+
+    `positive`, `groups` and `times` steer scoring and resampling. They are never handed to a learner.
+    """
 
     attributes: tuple[Attribute, ...]
     values: Any
-    """An array of floats, or a SciPy CSR matrix. A text stands as 0."""
+    """An array of floats, or a SciPy CSR matrix. A text attribute's cell is 0, or NaN if the text is missing."""
     weights: Floats
     class_index: int
     texts: NDArray[np.object_] | None = None
@@ -58,7 +78,7 @@ class Dataset:
     positive: int | None = None
     """The class of interest."""
     groups: Ints | None = None
-    """Rows with one number belong together, and are never cut apart. Weka sees neither this nor its neighbours."""
+    """Rows with the same number belong together, and folds never separate them."""
     times: Floats | None = None
     """When each row happened, if models must be tested on later rows than they were fitted on."""
 
@@ -75,14 +95,19 @@ class Dataset:
         return np.asarray(self.values.toarray() if self.sparse else self.values)
 
     def with_values(self, values: Floats) -> Self:
-        """Sparse data stays sparse."""
+        """The dataset with other values. Sparse data stays sparse."""
         return replace(self, values=as_sparse(values) if self.sparse else values)
 
-    def column(self, at: int) -> Floats:
-        return column_of(self.values, at)
+    def column(self, column: int) -> Floats:
+        return column_of(self.values, column)
+
+    def with_column(self, column: int, values: Floats | float) -> Self:
+        cells = self.dense.copy()
+        cells[:, column] = values
+        return self.with_values(cells)
 
     def cells_by_row(self) -> Iterator[tuple[Ints, Floats]]:
-        """Positions and values: of every cell, or in sparse data of the filled ones."""
+        """Each row's columns and their values. In sparse data, the cells that are 0 are left out."""
         if not self.sparse:
             return zip(repeat(np.arange(len(self.attributes))), self.values)
         spans = map(slice, self.values.indptr, self.values.indptr[1:])
@@ -90,7 +115,14 @@ class Dataset:
 
     @property
     def text_columns(self) -> list[int]:
-        return [] if self.texts is None else [at for at, each in enumerate(self.attributes) if each.is_text]
+        return list(self.texts_by_column)
+
+    @property
+    def texts_by_column(self) -> dict[int, NDArray[np.object_]]:
+        if self.texts is None:
+            return {}
+        columns = [column for column, attribute in enumerate(self.attributes) if attribute.is_text]
+        return dict(zip(columns, self.texts.T, strict=True))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -103,7 +135,8 @@ class Dataset:
     @property
     def class_weights(self) -> Floats:
         known = ~np.isnan(self.classes)
-        return np.asarray(np.bincount(self.classes[known].astype(int), self.weights[known], len(self.labels)), float)
+        weights = np.bincount(self.classes[known].astype(int), self.weights[known], minlength=len(self.labels))
+        return weights.astype(np.float64)
 
     @property
     def features(self) -> list[int]:
@@ -112,13 +145,14 @@ class Dataset:
 
     @property
     def inputs(self) -> int:
-        """The features as numeric learners see them: a nominal one counts once a label."""
+        """How many features a numeric learner sees, which gives each label of a nominal one a column."""
         return sum(len(self.attributes[column].labels or ()) or 1 for column in self.features)
 
     @property
     def missing_cells(self) -> int:
-        """Among the features."""
-        return int(np.isnan(self.values.data if self.sparse else self.values).sum() - np.isnan(self.classes).sum())
+        """How many of the features' cells are missing."""
+        cells = self.values.data if self.sparse else self.values
+        return int(np.isnan(cells).sum() - np.isnan(self.classes).sum())
 
     @property
     def weighted(self) -> bool:
@@ -134,21 +168,21 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """A checksum of all that Weka can see. The file's name and form play no part."""
-        declared = [[a.name, a.labels] if a.weight == 1 else [a.name, a.labels, a.weight] for a in self.attributes]
+        declared = [_for_checksum(attribute) for attribute in self.attributes]
         checksum = hashlib.sha256(json.dumps([declared, self.class_index, self.sparse]).encode())
         for numbers in chain(self._blocks(), [self.weights]):
-            # NaN has many bit patterns.
-            checksum.update(np.ascontiguousarray(np.where(np.isnan(numbers), np.nan, numbers), "<f8").data)
+            with_one_nan = np.where(np.isnan(numbers), np.nan, numbers)  # NaN has many bit patterns
+            checksum.update(np.ascontiguousarray(with_one_nan, "<f8").data)
         if self.texts is not None:
             checksum.update(json.dumps([self.text_columns, self.texts.tolist()]).encode())
         return checksum.hexdigest()
 
     def _blocks(self) -> Iterator[Floats]:
-        """Sparse values count as if written out, as the keys in stores have it, unless that would take too long."""
-        if self.sparse and len(self) * len(self.attributes) > _MOST_CELLS_WRITTEN_OUT:
+        """The values, a block at a time. Stored keys were made from sparse data expanded, unless it was huge."""
+        if self.sparse and len(self) * len(self.attributes) > _MOST_CELLS_TO_EXPAND:
             yield from (self.values.indptr, self.values.indices, self.values.data)
             return
-        step = max(2**20 // len(self.attributes), 1)
+        step = max(_CELLS_A_BLOCK // len(self.attributes), 1)
         for start in range(0, len(self), step):
             block = self.values[start : start + step]
             yield block.toarray() if self.sparse else block
@@ -159,16 +193,24 @@ class Dataset:
         return self.groups is not None or self.times is not None
 
     def take(self, index: Ints) -> Self:
-        return replace(self, **{name: column[index] for name, column in self._by_row().items()})
+        return replace(self, **{name: array[index] for name, array in self._arrays_by_row().items()})
 
     def followed_by(self, other: "Dataset") -> Self:
-        theirs = other._by_row()
-        joined: dict[str, Any] = {name: stacked([own, theirs[name]]) for name, own in self._by_row().items()}
+        theirs = other._arrays_by_row()
+        joined: dict[str, Any] = {name: stacked([own, theirs[name]]) for name, own in self._arrays_by_row().items()}
         return replace(self, **joined)
 
-    def _by_row(self) -> dict[str, Any]:
-        names = "values", "weights", "texts", "groups", "times"
-        return {name: column for name in names if (column := getattr(self, name)) is not None}
+    def _arrays_by_row(self) -> dict[str, Any]:
+        """The fields that have an entry for each row."""
+        arrays = {name: getattr(self, name) for name in ("values", "weights", "texts", "groups", "times")}
+        return {name: array for name, array in arrays.items() if array is not None}
+
+
+def _for_checksum(attribute: Attribute) -> list[object]:
+    """The usual weight is left out, as it is in the checksums that users have stored."""
+    if attribute.weight == 1:
+        return [attribute.name, attribute.labels]
+    return [attribute.name, attribute.labels, attribute.weight]
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,6 +245,9 @@ class Rows:
 
     def take(self, positions: Ints) -> "Rows":
         return Rows(self.dataset, self.index[positions])
+
+    def first(self, count: int) -> "Rows":
+        return Rows(self.dataset, self.index[:count])
 
     def labelled(self) -> "Rows":
         return self.take(np.flatnonzero(~np.isnan(self.classes)))

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from wekatune.core.notices import as_the_caller_writes
+from wekatune.core.notices import in_callers_terms
+
+_MOST_NAMES_LISTED = 20
 
 
 class WekatuneError(Exception):
@@ -12,7 +14,7 @@ class WekatuneError(Exception):
     exit_code = 1
 
     def __str__(self) -> str:
-        return as_the_caller_writes(super().__str__())
+        return in_callers_terms(super().__str__())
 
 
 class InputError(WekatuneError, ValueError):
@@ -37,13 +39,15 @@ def near_match(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the closest known name, or lists the names when none is close."""
     names = list(known)
     by_lower_case = {name.lower(): name for name in names}
-    if close := get_close_matches(word.lower(), by_lower_case, n=1):
+    close = get_close_matches(word.lower(), by_lower_case, n=1)
+    if close:
         return f"Did you mean {by_lower_case[close[0]]}?"
     if not names:
         return "There are none to choose from."
-    return f"Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
+    ending = ", ..." if len(names) > _MOST_NAMES_LISTED else "."
+    return f"Choose from: {', '.join(names[:_MOST_NAMES_LISTED])}{ending}"
 
 
-def counted(number: float, noun: str, plural: str | None = None) -> str:
+def counted(number: float, noun: str) -> str:
     """`1 row`, `2 rows`."""
-    return f"{number:,.10g} {noun if number == 1 else plural or noun + 's'}"
+    return f"1 {noun}" if number == 1 else f"{number:,.10g} {noun}s"

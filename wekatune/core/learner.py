@@ -7,7 +7,12 @@ from dataclasses import dataclass, replace
 Value = str | bool
 """An option's argument, or whether a flag that takes none is on."""
 
+FILTERED = "weka.classifiers.meta.FilteredClassifier"
+PARAMETER_SELECTION = "weka.classifiers.meta.CVParameterSelection"
+VOTE = "weka.classifiers.meta.Vote"
+
 _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
+# Classes that share their name with another, and so keep the end of their package when they are shown.
 _NAMESAKES = r"(?:un)?supervised\.\w+\.(?:Discretize|NominalToBinary|Resample)\b|(?:local|global)\.[A-Z]"
 _PACKAGE = re.compile(rf"\bweka\.(?:(?!{_NAMESAKES})[a-z]\w*\.)+")
 
@@ -33,7 +38,8 @@ def all_words(words: Iterable[str]) -> Iterator[str]:
     """These words, and those of every option string nested in them."""
     for word in words:
         yield word
-        if (inner := split_words(word)) != [word]:
+        inner = split_words(word)
+        if inner != [word]:
             yield from all_words(inner)
 
 
@@ -61,11 +67,11 @@ class Learner:
     def arguments(self) -> list[str]:
         words = []
         for flag, value in self.options:
-            words += [f"-{flag}", value] if isinstance(value, str) else [f"-{flag}"]
+            words += _words_of(flag, value)
         if self.base:
             words += ["-W", self.base.name]
-            if inner := self.base.arguments:
-                words += ["--", *inner]
+            if base_arguments := self.base.arguments:
+                words += ["--", *base_arguments]
         return [*words, *self.tail]
 
     def option(self, flag: str) -> Value:
@@ -73,7 +79,7 @@ class Learner:
 
     def with_setting(self, setting: Mapping[str, Value]) -> "Learner":
         learner = self
-        # Outer options first: W replaces the base learner that base.C then reaches.
+        # Outer options go first, since W replaces the base learner that base.C then reaches.
         for path in sorted(setting, key=lambda path: path.count(".")):
             learner = learner._with_option(path, setting[path])
         return learner
@@ -90,12 +96,21 @@ class Learner:
         return replace(self, options=others if value is False else (*others, (flag, value)))
 
 
+def filtered(scheme: str, learner: Learner) -> Learner:
+    """The learner behind a filter, which then is fitted on each fold's training rows and saved in the model."""
+    return Learner(FILTERED, (("F", scheme),), learner)
+
+
+def _words_of(flag: str, value: Value) -> list[str]:
+    return [f"-{flag}", value] if isinstance(value, str) else [f"-{flag}"]
+
+
 def _with_nested_option(scheme: str, flag: str, value: Value) -> str:
     """Set an option inside an argument that is itself a scheme, such as SMO's kernel."""
     words = split_words(scheme)
     if f"-{flag}" in words:
         start = words.index(f"-{flag}")
-        del words[start : start + (2 if isinstance(value, str) else 1)]
+        del words[start : start + len(_words_of(flag, value))]
     if value is not False:
-        words[1:1] = [f"-{flag}", value] if isinstance(value, str) else [f"-{flag}"]
+        words[1:1] = _words_of(flag, value)
     return join_words(words)

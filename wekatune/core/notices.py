@@ -10,7 +10,16 @@ from contextlib import contextmanager
 
 log = logging.getLogger("wekatune")
 _FLAG = re.compile(
-    r"(?<![\w-])--([a-z][a-z-]*[a-z])(?: (\d+\b(?![\w.]*[a-z])|[,.](?= for)|\d+[a-z]\b|staged|stock|auto\b))?"
+    r"""
+    (?<![\w-])--([a-z][a-z-]*[a-z])
+    (?:[ ](                        # the next word, if it is the flag's value:
+        \d+\b(?![\w.]*[a-z])       # a number,
+        | [,.](?=[ ]for)           # a decimal mark,
+        | \d+[a-z]\b               # a size or a time,
+        | staged | stock | auto\b  # or a name
+    ))?
+    """,
+    re.VERBOSE,
 )
 _ONLY_ON_THE_COMMAND_LINE = ("from", "debug", "quiet", "format", "task-cap", "learners", "readable", "no-shuffle")
 _command = ""
@@ -27,42 +36,51 @@ def on_the_command_line(command: str) -> Iterator[None]:
 
 
 def typed_command() -> str:
-    """Empty for a call from Python."""
+    """The command as the user typed it. It is empty for a call from Python."""
     return _command
 
 
-def as_the_caller_writes(message: str) -> str:
-    return message if _command else _FLAG.sub(_as_keyword, message)
+def in_callers_terms(message: str) -> str:
+    return message if _command else with_keywords(message)
 
 
-def _as_keyword(found: re.Match[str]) -> str:
-    flag, value = found.groups()
+def with_keywords(message: str) -> str:
+    """The message with each flag written as a Python keyword."""
+    return _FLAG.sub(_as_keyword, message)
+
+
+def _as_keyword(match: re.Match[str]) -> str:
+    flag, value = match.groups()
     if flag in _ONLY_ON_THE_COMMAND_LINE:
-        return found[0]
+        return match[0]
     keyword = "class_name" if flag == "class" else flag.replace("-", "_")
-    return f"{keyword}={value or ''}" if not value or value.isdecimal() else f'{keyword}="{value}"'
+    if value is None:
+        return f"{keyword}="
+    return f"{keyword}={value}" if value.isdecimal() else f'{keyword}="{value}"'
 
 
-def _reworded(record: logging.LogRecord) -> bool:
-    record.msg, record.args = as_the_caller_writes(record.getMessage()), None
+def _reword(record: logging.LogRecord) -> bool:
+    record.msg = in_callers_terms(record.getMessage())
+    record.args = None
     return True
 
 
-log.addFilter(_reworded)
+log.addFilter(_reword)
 
 
 @contextmanager
 def collected_warnings() -> Iterator[list[str]]:
     """The warnings that are logged meanwhile, for a record."""
-    found: list[str] = []
+    warnings: list[str] = []
 
     def collect(record: logging.LogRecord) -> bool:
-        found.extend([record.getMessage()] * (record.levelno == logging.WARNING))
+        if record.levelno == logging.WARNING:
+            warnings.append(record.getMessage())
         return True
 
     log.addFilter(collect)
     try:
-        yield found
+        yield warnings
     finally:
         log.removeFilter(collect)
 

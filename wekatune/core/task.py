@@ -1,6 +1,5 @@
 """The unit of work: fit a learner on some rows, and predict others."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -12,19 +11,21 @@ from wekatune.core.dataset import Floats, Rows
 from wekatune.core.learner import Learner
 
 Keep = Literal["predictions", "size", "model"]
+"""What a task returns of its model: nothing but the predictions, also its size, or also the model itself."""
 
 
-class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
+class ModelFacts(msgspec.Struct, frozen=True, omit_defaults=True):
     """What is known of a fitted model, as far as its task asked."""
 
     text: str = ""
     """The model as Weka prints it."""
     bytes: int = 0
     structure: tuple[float, str] | None = None
-    """Its size in its own unit, such as tree nodes."""
+    """Its size in a unit of its own, such as tree nodes."""
     options: list[str] = []
-    """What a CVParameterSelection chose."""
+    """The options that a CVParameterSelection chose."""
     cv_error: float | None = None
+    """The error at which it chose them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +33,16 @@ class Outcome:
     probabilities: Floats = field(default_factory=lambda: np.empty((0, 0)))
     fit_seconds: float = 0.0
     predict_seconds: float = 0.0
-    facts: Facts = field(default_factory=Facts)
+    facts: ModelFacts = field(default_factory=ModelFacts)
     model: bytes | None = None
     refusal: str | None = None
     """Why there are no predictions."""
-    kernel: str = ""
-    """The version of the compiled kernel that gave it, or nothing if Weka did."""
+    backend: str = ""
+    """The name of the back end that gave it."""
 
 
 def task_seconds(outcomes: Sequence[Outcome]) -> float:
-    """The CPU time of the task that gave them. Each stage's fit includes those before it."""
+    """The CPU time of the task that gave these outcomes. Each stage's fit includes those before it."""
     return outcomes[-1].fit_seconds + sum(outcome.predict_seconds for outcome in outcomes)
 
 
@@ -51,21 +52,19 @@ class Task:
     train: Rows
     test: Rows
     stages: tuple[int, ...] = ()
-    """Rising counts of rounds to score in one run. Each has its own outcome."""
+    """Rising counts of rounds to score in one fit. Each count has an outcome of its own."""
     rounds_option: str = "I"
     """The learner's option that counts rounds."""
     keep: Keep = "predictions"
     series: str = ""
-    """Tasks whose times are compared form a series, and are not answered by runs outside it."""
-    seconds: float = math.inf
-    """After this long it starts no further round, and gives the outcomes of the stages that it has reached."""
-    backlog: float = 0.0
-    """Above 0 if the compiled kernel may do it: the seconds that Weka would take for all such tasks that wait."""
+    """Tasks whose times are compared form a series. The store answers them only from the same series."""
 
     @property
     def learners(self) -> list[Learner]:
         """The learner behind each outcome."""
-        return [self.learner.with_setting({self.rounds_option: str(stage)}) for stage in self.stages] or [self.learner]
+        if not self.stages:
+            return [self.learner]
+        return [self.learner.with_setting({self.rounds_option: str(stage)}) for stage in self.stages]
 
     @property
     def effort(self) -> int:
@@ -73,4 +72,7 @@ class Task:
         return self.train.cells
 
     def only(self, positions: list[int]) -> "Task":
-        return replace(self, stages=tuple(self.stages[at] for at in positions)) if self.stages else self
+        """The task that gives just these of its outcomes."""
+        if not self.stages:
+            return self
+        return replace(self, stages=tuple(self.stages[position] for position in positions))

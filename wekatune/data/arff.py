@@ -1,124 +1,195 @@
-"""Reads ARFF in chunks through Weka's reader."""
+"""Reads ARFF in chunks through Weka's reader, and explains that reader's errors."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from wekatune.backends.weka import arff
-from wekatune.core.dataset import column_of, stacked
+from wekatune.core.dataset import Declaration, Floats, Kind, column_of, stacked
 from wekatune.core.errors import InputError, RefusedError, counted
 from wekatune.data.sparse import SparseTable
-from wekatune.data.table import MAX_COLUMNS, Dialect, Table, check_names
+from wekatune.data.table import MAX_COLUMNS, Table, check_names
+from wekatune.options.groups import Dialect
 
+_CHARACTERS_PER_CHUNK = 1_000_000
+# A token is in single quotes, in double quotes, or bare.
 _TOKEN = re.compile(r"""'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^\s,{}]+)""")
-_CHARACTERS_A_CHUNK = 1_000_000
+_WEKA_MESSAGE = re.compile(r"(.*?), read Token\[(.*)\], line (\d+)")
+
+
+class _ParseFault(NamedTuple):
+    """The parts of an error message from Weka's reader."""
+
+    cause: str
+    token: str = ""
+    line: int = 0
+    """The line in the text that Weka was given, or 0 if the message names none."""
 
 
 def read_chunks(path: Path, lines: Iterator[str], dialect: Dialect) -> Iterator[Table]:
+    """Yield the file's rows in chunks. Weka parses each chunk as a small file of its own, under the same header."""
     lines = (line.rstrip("\r\n") + "\n" for line in lines)
-    header = _read_header(path, lines)
-    try:
-        attributes = arff.parse("".join(header))[0]
-    except RefusedError as error:
-        line, _, cause = _located(error)
-        raise InputError(f"{path}{f', line {line}' if line else ''}: {cause}. Correct the header.") from error
-    skipped = 0
-    while rows := _next_rows(lines):
-        sparse = any(row.lstrip().startswith("{") for row in rows)
+    header = _take_header(path, lines)
+    attributes = _parse_header(path, header)
+    rows_before = 0
+    while rows := _take_rows(lines):
         try:
-            declared, values, weights = arff.parse("".join(header + rows), sparse=sparse)
+            declarations, values, weights = arff.parse("".join(header + rows), sparse=any(map(_is_sparse, rows)))
         except RefusedError as error:
-            line, token, cause = _located(error)
-            row = min(max(line - len(header), 1), len(rows))
-            explanation = _explain(cause, token, rows[row - 1], attributes)
-            raise InputError(f"{path}, line {len(header) + skipped + row}: {explanation}") from error
+            fault = _parse_fault(error)
+            row_number = min(max(fault.line - len(header), 1), len(rows))
+            line = len(header) + rows_before + row_number
+            raise InputError(f"{path}, line {line}: {_explain(fault, rows[row_number - 1], attributes)}") from error
         if not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError(f"{path}: a row's weight is negative or no number. Use weights of 0 or more.")
-        skipped += len(rows)
-        yield _table(str(path), declared, values, weights, dialect)
+        rows_before += len(rows)
+        yield _make_table(str(path), declarations, values, weights, dialect)
 
 
-def _next_rows(lines: Iterator[str]) -> list[str]:
-    rows, size = [], 0
-    while size < _CHARACTERS_A_CHUNK and (row := next(lines, None)):
-        rows.append(row)
-        size += len(row)
-    return rows
-
-
-def _table(source: str, declared: list[arff.Declared], values: Any, weights: Any, dialect: Dialect) -> Table:
-    texts = {
-        each.name: np.array([*each.labels, None])[np.nan_to_num(column_of(values, at), nan=-1).astype(int)]
-        for at, each in enumerate(declared)
-        if each.kind == "string"
-    }
-    by_name = {each.name: each for each in declared}
-    if isinstance(values, np.ndarray):
-        return Table(
-            source, pd.DataFrame(values, columns=list(by_name)).assign(**texts), dialect, True, by_name, weights
-        )
-    return SparseTable(
-        source, pd.DataFrame(texts, range(len(weights))), dialect, True, by_name, weights, values, declared
-    )
-
-
-def joined(chunks: Sequence[Table]) -> Table:
+def join_chunks(chunks: Sequence[Table]) -> Table:
+    """Join the chunks of one file. The result is sparse if any chunk is, as a file may mix sparse and dense rows."""
     weights = np.concatenate([chunk.weights for chunk in chunks if chunk.weights is not None])
-    if not (sparse := next((chunk for chunk in chunks if isinstance(chunk, SparseTable)), None)):
-        return replace(chunks[0], frame=pd.concat([chunk.frame for chunk in chunks]), weights=weights)
-    texts = list(sparse.frame)  # a sparse file may have dense stretches
-    parts = [
-        c.matrix if isinstance(c, SparseTable) else c.frame.assign(**dict.fromkeys(texts, 0)).to_numpy() for c in chunks
-    ]
-    return replace(
-        sparse, frame=pd.concat([chunk.frame[texts] for chunk in chunks]), weights=weights, matrix=stacked(parts)
-    )
+    sparse_chunks = [chunk for chunk in chunks if isinstance(chunk, SparseTable)]
+    if not sparse_chunks:
+        frame = pd.concat([chunk.frame for chunk in chunks])
+        return replace(chunks[0], frame=frame, weights=weights)
+
+    text_names = list(sparse_chunks[0].frame.columns)
+    texts = pd.concat([chunk.frame[text_names] for chunk in chunks])
+    matrix = stacked([_matrix_of(chunk, text_names) for chunk in chunks])
+    return replace(sparse_chunks[0], frame=texts, weights=weights, matrix=matrix)
 
 
-def _read_header(path: Path, lines: Iterator[str]) -> list[str]:
-    header, names, nested = [], [], False
+def _matrix_of(chunk: Table, text_names: list[str]) -> Any:
+    """Return a chunk's numbers. The texts of a dense chunk become zeros, because a matrix cannot hold them."""
+    if isinstance(chunk, SparseTable):
+        return chunk.matrix
+    zeros = dict.fromkeys(text_names, 0)
+    return chunk.frame.assign(**zeros).to_numpy()
+
+
+def _take_header(path: Path, lines: Iterator[str]) -> list[str]:
+    """Consume the lines up to and including @data, and check the number and the names of the attributes."""
+    header = []
+    names = []
+    in_relational = False  # The attributes inside a relational one are not columns of the table.
     for line in lines:
         header.append(line)
-        keyword, *rest = [match[match.lastindex or 0] for match in islice(_TOKEN.finditer(line), 3)] or [""]
-        if keyword.lower() == "@attribute" and rest and not nested:
-            names.append(rest[0])
-            nested = rest[-1].lower() == "relational"
-        nested = nested and keyword.lower() != "@end"
-        if re.match(r"@data\b", keyword.lower()) or len(names) > MAX_COLUMNS:
+        tokens = list(islice(_tokenise(line), 3))  # At most the keyword, a name and a type are needed.
+        if not tokens:
+            continue
+        keyword = tokens[0].lower()
+        if keyword == "@attribute" and len(tokens) > 1 and not in_relational:
+            names.append(tokens[1])
+            in_relational = tokens[-1].lower() == "relational"
+        elif keyword == "@end":
+            in_relational = False
+        if re.match(r"@data\b", keyword) or len(names) > MAX_COLUMNS:
             check_names(names, str(path))
             return header
     raise InputError(f"{path}: there is no @data line. The file is cut off, or it is not ARFF.")
 
 
-def _located(error: RefusedError) -> tuple[int, str, str]:
-    """The line, the token and the cause in a message of Weka's reader."""
-    match = re.fullmatch(r"(.*?), read Token\[(.*)\], line (\d+)", str(error))
+def _parse_header(path: Path, header: list[str]) -> list[Declaration]:
+    try:
+        attributes, _, _ = arff.parse("".join(header))
+    except RefusedError as error:
+        fault = _parse_fault(error)
+        place = f"{path}, line {fault.line}" if fault.line else str(path)
+        raise InputError(f"{place}: {fault.cause}. Correct the header.") from error
+    return attributes
+
+
+def _take_rows(lines: Iterator[str]) -> list[str]:
+    """Consume the lines of the next chunk. There are none at the end of the file."""
+    rows = []
+    size = 0
+    for row in lines:
+        rows.append(row)
+        size += len(row)
+        if size >= _CHARACTERS_PER_CHUNK:
+            break
+    return rows
+
+
+def _make_table(source: str, declarations: list[Declaration], values: Any, weights: Floats, dialect: Dialect) -> Table:
+    by_name = {declaration.name: declaration for declaration in declarations}
+    texts = {}
+    for position, declaration in enumerate(declarations):
+        if declaration.kind == "string":
+            texts[declaration.name] = _look_up_texts(declaration, column_of(values, position))
+
+    if isinstance(values, np.ndarray):
+        frame = pd.DataFrame(values, columns=list(by_name)).assign(**texts)
+        return Table(source, frame, dialect, declared=by_name, weights=weights)
+    frame = pd.DataFrame(texts, index=range(len(weights)))
+    return SparseTable(source, frame, dialect, declared=by_name, weights=weights, matrix=values, order=declarations)
+
+
+def _look_up_texts(declaration: Declaration, values: Floats) -> Any:
+    """Weka stores a string as its position in the attribute's list of texts. Return the texts, and None for NaN."""
+    positions = np.nan_to_num(values, nan=-1).astype(int)
+    return np.array([*declaration.labels, None])[positions]
+
+
+def _is_sparse(row: str) -> bool:
+    return row.lstrip().startswith("{")
+
+
+def _tokenise(line: str) -> Iterator[str]:
+    """Yield a line's tokens without their quotes."""
+    for match in _TOKEN.finditer(line):
+        yield match[match.lastindex or 0]
+
+
+def _parse_fault(error: RefusedError) -> _ParseFault:
+    match = _WEKA_MESSAGE.fullmatch(str(error))
     if not match:
-        return 0, "", str(error).rstrip(".")
+        return _ParseFault(cause=str(error).rstrip("."))
     cause, token, line = match.groups()
-    return int(line) - (token == "EOL"), token, cause  # a line's end is counted to the next line
+    if token == "EOL":  # Weka counts a line end as part of the next line.
+        return _ParseFault(cause, token, int(line) - 1)
+    return _ParseFault(cause, token, int(line))
 
 
-def _explain(cause: str, token: str, row: str, attributes: list[arff.Declared]) -> str:
-    cells = [match[match.lastindex or 0] for match in _TOKEN.finditer(row)]
-    if row.lstrip().startswith("{"):
-        pairs = zip(cells[::2], cells[1::2], strict=False)
-        placed = [(attributes[int(at)], cell) for at, cell in pairs if at.isdecimal() and int(at) < len(attributes)]
-    else:
-        placed = list(zip(attributes, cells, strict=False))
-    suspects = [attribute for attribute, cell in placed if cell == token and cell not in attribute.labels]
-    if "not declared" in cause:
-        name = next((each.name for each in suspects if each.kind == "nominal"), "its attribute")
+def _explain(fault: _ParseFault, row: str, attributes: list[Declaration]) -> str:
+    """Reword Weka's complaint about a row, so that it names the attribute and a remedy."""
+    token = fault.token
+    if "not declared" in fault.cause:
+        name = _name_attribute_holding(token, "nominal", row, attributes)
         return f"{token} is not a label of {name}. Correct it, or add it to the @attribute line."
-    if "number expected" in cause:
-        name = next((each.name for each in suspects if each.kind == "numeric"), "its attribute")
+    if "number expected" in fault.cause:
+        name = _name_attribute_holding(token, "numeric", row, attributes)
         return f"{token} is not a number, and {name} is numeric. Correct it, or write ? for a missing value."
-    if "end of" in cause and not row.lstrip().startswith("{"):
+    if "end of" in fault.cause and not _is_sparse(row):
+        cells = list(_tokenise(row))
         return f"{counted(len(cells), 'value')}, and the header declares {len(attributes)}. Mend or remove the row."
-    return f"{cause}{f' ({token})' if token else ''}. Mend or remove the row."
+    if token:
+        return f"{fault.cause} ({token}). Mend or remove the row."
+    return f"{fault.cause}. Mend or remove the row."
+
+
+def _name_attribute_holding(token: str, kind: Kind, row: str, attributes: list[Declaration]) -> str:
+    """Name the first attribute of this kind whose cell in the row is the token, and which has no such label."""
+    for attribute, cell in _pair_with_attributes(row, attributes):
+        if attribute.kind == kind and cell == token and cell not in attribute.labels:
+            return attribute.name
+    return "its attribute"
+
+
+def _pair_with_attributes(row: str, attributes: list[Declaration]) -> list[tuple[Declaration, str]]:
+    """Pair the cells of a faulty row with their attributes, as far as that is possible."""
+    tokens = list(_tokenise(row))
+    if not _is_sparse(row):
+        return list(zip(attributes, tokens, strict=False))
+    pairs = []
+    for index, cell in zip(tokens[::2], tokens[1::2], strict=False):
+        if index.isdecimal() and int(index) < len(attributes):
+            pairs.append((attributes[int(index)], cell))
+    return pairs

@@ -1,76 +1,154 @@
-"""Columns of dates, months and times of day, as milliseconds since 1970 or since midnight."""
+"""Reads columns of dates, months and times of day, as milliseconds since 1970 or since midnight.
+
+A "pattern" in this module is a format for `strptime`, or `ISO`.
+"""
 
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from wekatune.core.dataset import Floats
 from wekatune.data import numbers
-from wekatune.data.gaps import Gaps
-from wekatune.data.table import Column, milliseconds
+from wekatune.data.missing import MissingValues
+from wekatune.data.table import Column, to_milliseconds
 
 ISO = "ISO8601"
-CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]
+_TIMES_OF_DAY = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]
 _DAYS = ["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y"]
-_PATTERNS = [
-    pattern.replace("%Y", year).replace("%b", month)
-    for pattern in (*_DAYS, *(f"{day} {clock}" for day in _DAYS for clock in CLOCKS), "%b-%Y", "%b %Y")
-    for year in ("%Y", "%y")
-    for month in ("%b", "%B")
-] + ["%m/%Y", *CLOCKS]
-_SHAPE = re.compile(r"(\d{1,4}|[A-Za-z]{3,9})([-/. ](\d\d?|[A-Za-z]{3,9}),?)?[-/. ]\d{1,4}|\d\d?:\d\d")
-_ISO_SHAPE = re.compile(r"\d{4}[-/. ]\d\d?[-/. ]\d|(19|20)\d\d-\d\d$")
-_DAY_MS = 86_400_000
-_SPREADSHEETS_1970 = 25_569
+_MONTHS = ["%b-%Y", "%b %Y"]
+
+# These are quick tests of how a text starts, which spare most columns the trial of every pattern.
+_STARTS_LIKE_DATE = re.compile(r"(\d{1,4}|[A-Za-z]{3,9})([-/. ](\d\d?|[A-Za-z]{3,9}),?)?[-/. ]\d{1,4}|\d\d?:\d\d")
+_STARTS_LIKE_ISO = re.compile(r"\d{4}[-/. ]\d\d?[-/. ]\d|(19|20)\d\d-\d\d$")
+
+_MILLISECONDS_PER_DAY = 86_400_000
+_MAX_SLOW_PARSES = 100
+
+# A spreadsheet stores a date as a serial number of days. The plausible ones run from 1927 to 2119.
+_SERIAL_OF_1970 = 25_569
+_MIN_SERIAL = 10_000
+_MAX_SERIAL = 80_000
 
 
-def patterns_that_fit(column: Column, gaps: Gaps) -> list[str]:
-    """A pattern for each way to read all of the column. Two mean that day and month cannot be told apart."""
-    texts = [text for text in column.distinct[1] if not gaps.among_numbers(text)]
-    if not texts or not _SHAPE.match(texts[0]):
+def _list_patterns() -> list[str]:
+    """List every pattern but ISO. Years may have four digits or two, and names of months may be short or full."""
+    days_with_time = [f"{day} {time}" for day, time in product(_DAYS, _TIMES_OF_DAY)]
+    patterns = []
+    for pattern in _DAYS + days_with_time + _MONTHS:
+        for year, month in product(("%Y", "%y"), ("%b", "%B")):
+            patterns.append(pattern.replace("%Y", year).replace("%b", month))
+    patterns += ["%m/%Y", *_TIMES_OF_DAY]
+    return list(dict.fromkeys(patterns))
+
+
+_PATTERNS = _list_patterns()
+
+
+def patterns_that_fit(column: Column, missing: MissingValues) -> list[str]:
+    """Find a pattern for each different way to read the whole column.
+
+    No pattern means that these are no dates. Several mean that day and month cannot be told apart.
+    """
+    texts = [text for text in column.distinct.texts if not missing.among_numbers(text)]
+    if not texts:
         return []
-    candidates = [ISO] if _ISO_SHAPE.match(texts[0]) else [p for p in dict.fromkeys(_PATTERNS) if _fits(texts[0], p)]
-    readings = {pattern: _parsed(texts, pattern) for pattern in candidates}
-    return list({values.tobytes(): p for p, values in readings.items() if not np.isnan(values).any()}.values())
+    pattern_by_result = {}
+    for pattern in _candidate_patterns(texts[0]):
+        values = _parse(texts, pattern)
+        if not np.isnan(values).any():
+            pattern_by_result[values.tobytes()] = pattern
+    return list(pattern_by_result.values())
+
+
+def _candidate_patterns(text: str) -> list[str]:
+    if not _STARTS_LIKE_DATE.match(text):
+        return []
+    if _STARTS_LIKE_ISO.match(text):
+        return [ISO]
+    return [pattern for pattern in _PATTERNS if _fits(text, pattern)]
 
 
 def _fits(text: str, pattern: str) -> bool:
-    with suppress(ValueError):
-        return bool(datetime.strptime(text, pattern))
-    return False
+    try:
+        datetime.strptime(text, pattern)
+    except ValueError:
+        return False
+    return True
 
 
-def read(column: Column, pattern: str, gaps: Gaps) -> Floats:
-    """In this pattern, or else in any other that leaves no doubt."""
-    if column.kind == "date" or (column.kind == "numeric" and column.declared):
+def read(column: Column, pattern: str, missing: MissingValues) -> Floats:
+    """Read a column in this pattern, or else in another that leaves no doubt. An unreadable cell becomes NaN."""
+    is_declared_numeric = column.kind == "numeric" and column.declared is not None
+    if column.kind == "date" or is_declared_numeric:
         return column.values
-    days = numbers.read(column, ".")
-    if pattern not in CLOCKS and len(known := days[~np.isnan(days)]) and 10_000 < known.min() <= known.max() < 80_000:
-        return np.round((days - _SPREADSHEETS_1970) * _DAY_MS)  # dates that lost their format in a spreadsheet
+    if pattern not in _TIMES_OF_DAY:
+        serials = numbers.read(column, ".")
+        if _are_spreadsheet_serials(serials):
+            return np.round((serials - _SERIAL_OF_1970) * _MILLISECONDS_PER_DAY)
     if column.kind == "numeric":
         return column.values
+
     codes, texts = column.distinct
-    values = _parsed(texts, pattern)
-    if any(not gaps.among_numbers(texts[at]) for at in np.flatnonzero(np.isnan(values))):
-        others = [each for each in patterns_that_fit(column, gaps) if (each in CLOCKS) == (pattern in CLOCKS)]
-        values = _parsed(texts, others[0]) if len(others) == 1 else values
-        for other in CLOCKS if pattern in CLOCKS else [ISO]:
-            values = np.where(np.isnan(values), _parsed(texts, other), values)
+    values = _parse(texts, pattern)
+    unparsed = (texts[position] for position in np.flatnonzero(np.isnan(values)))
+    if not all(map(missing.among_numbers, unparsed)):
+        values = _retry_with_other_patterns(column, values, pattern, missing)
     return np.append(values, np.nan)[codes]
 
 
-def _parsed(texts: list[str], pattern: str) -> Floats:
-    values = milliseconds(pd.to_datetime(pd.Series(texts, dtype=object), format=pattern, errors="coerce", utc=True))
-    for at in np.flatnonzero(np.isnan(values))[:100]:  # pandas 2 has no room for years such as 9999
+def _are_spreadsheet_serials(values: Floats) -> bool:
+    """Tell whether these numbers look like dates that lost their format in a spreadsheet."""
+    known = values[~np.isnan(values)]
+    return bool(len(known) and known.min() > _MIN_SERIAL and known.max() < _MAX_SERIAL)
+
+
+def _retry_with_other_patterns(column: Column, values: Floats, pattern: str, missing: MissingValues) -> Floats:
+    """Improve on `values`, which is what `pattern` made of the column's distinct texts.
+
+    New rows may be written differently from the training rows. But a date never stands in for a time of day, nor a
+    time of day for a date.
+    """
+    texts = column.distinct.texts
+    is_time_of_day = pattern in _TIMES_OF_DAY
+    alternatives = [other for other in patterns_that_fit(column, missing) if (other in _TIMES_OF_DAY) == is_time_of_day]
+    if len(alternatives) == 1:
+        values = _parse(texts, alternatives[0])
+
+    unambiguous_patterns = _TIMES_OF_DAY if is_time_of_day else [ISO]
+    for other in unambiguous_patterns:
+        values = np.where(np.isnan(values), _parse(texts, other), values)
+    return values
+
+
+def _parse(texts: list[str], pattern: str) -> Floats:
+    moments = pd.to_datetime(pd.Series(texts, dtype=object), format=pattern, errors="coerce", utc=True)
+    values = to_milliseconds(moments)
+    # pandas 2 cannot hold years such as 9999, so Python's slower parser gets a try at the first failures.
+    for position in np.flatnonzero(np.isnan(values))[:_MAX_SLOW_PARSES]:
         with suppress(ValueError):
-            moment = datetime.fromisoformat(texts[at]) if pattern == ISO else datetime.strptime(texts[at], pattern)
-            values[at] = 1000 * moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return values % _DAY_MS if pattern in CLOCKS else values
+            values[position] = _parse_slowly(texts[position], pattern)
+    if pattern in _TIMES_OF_DAY:
+        return values % _MILLISECONDS_PER_DAY
+    return values
 
 
-def shown(value: float, pattern: str) -> str:
-    text = str(np.datetime64(int(value), "ms").astype("datetime64[s]"))
-    return text[-8:] if pattern in CLOCKS else text.removesuffix("T00:00:00").replace("T", " ")
+def _parse_slowly(text: str, pattern: str) -> float:
+    moment = datetime.fromisoformat(text) if pattern == ISO else datetime.strptime(text, pattern)
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    return 1000 * moment.timestamp()
+
+
+def format_value(milliseconds: float, pattern: str) -> str:
+    """Write a value for people: as 13:05:00, 2024-12-31 or 2024-12-31 13:05:00."""
+    moment = np.datetime64(int(milliseconds), "ms").astype("datetime64[s]")
+    day, _, time = str(moment).partition("T")
+    if pattern in _TIMES_OF_DAY:
+        return time
+    if time == "00:00:00":
+        return day
+    return f"{day} {time}"

@@ -1,4 +1,7 @@
-"""Columns of numbers: plain, with a decimal comma or thousands, or as amounts of money and percentages."""
+"""Reads columns of numbers: plain, with a decimal comma or thousands separators, or as money or percentages.
+
+A "mark" in this module is a decimal mark, either "." or ",". The other of the two may then separate thousands.
+"""
 
 import math
 import re
@@ -10,98 +13,150 @@ import pyarrow.compute as pc
 
 from wekatune.core.dataset import Floats
 from wekatune.core.errors import InputError
-from wekatune.data.table import Column, Table, finite_numbers
+from wekatune.data.table import Column, Table, parse_finite_numbers
 
-_NUMBER = {
-    mark: rf"[-+]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '\xa0{chr(0x202F)}][0-9]{{3}})+)(?:[{mark}][0-9]*)?"
-    rf"|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
-    for mark, group in (".,", ",.")
-}
+_MINUS_SIGN = "\N{MINUS SIGN}"
 _UNIT = re.compile(
     r"%|(?:US|[ACR])?\$|[€£¥₹₽₩₺₪]|(?<![A-Z])(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)(?![A-Z])|\bkr\b\.?|zł"
 )
-_SAMPLE = 2000
+_TEXT_KINDS = ("untyped", "string")
+_SAMPLE_CELLS = 2000
+_SEARCH_BLOCK_ROWS = 10_000
+
+
+def _number_pattern(decimal: str, thousands: str) -> str:
+    """Build a regular expression for a number, in syntax that both Python and Arrow understand."""
+    separator = f"[{thousands} '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
+    in_thousands = "[1-9][0-9]{0,2}(?:" + separator + "[0-9]{3})+"
+    with_whole_part = f"(?:[0-9]+|{in_thousands})(?:[{decimal}][0-9]*)?"
+    only_decimals = f"[{decimal}][0-9]+"
+    exponent = "(?:[eE][-+]?[0-9]+)?"
+    return f"[-+]?(?:{with_whole_part}|{only_decimals}){exponent}"
+
+
+_NUMBER_BY_MARK = {
+    ".": _number_pattern(decimal=".", thousands=","),
+    ",": _number_pattern(decimal=",", thousands="."),
+}
 
 
 def to_number(text: str, decimal: str = ".") -> float:
-    """NaN unless the text is a finite number."""
-    if not re.fullmatch(_NUMBER[decimal], text := text.replace("\u2212", "-")):
+    """Read one text. The result is NaN unless the text is a finite number."""
+    text = text.replace(_MINUS_SIGN, "-")
+    if not re.fullmatch(_NUMBER_BY_MARK[decimal], text):
         return math.nan
-    number = float(re.sub(rf"[^-+\deE{decimal}]", "", text).replace(",", "."))
+    without_thousands = re.sub(rf"[^-+\deE{decimal}]", "", text)
+    number = float(without_thousands.replace(",", "."))
     return number if math.isfinite(number) else math.nan
 
 
-def unit_of(column: Column) -> str:
-    """The currency or percent sign that the column's cells carry, if they agree on one."""
-    if column.kind not in ("cells", "string") or column.plain_numbers is not None:
-        return ""
-    units = {found[0] for text in column.texts[:_SAMPLE].to_pylist() if (found := _UNIT.search(text))}
-    return units.pop() if len(units) == 1 else ""
+def is_number(text: str) -> bool:
+    """Tell whether the text is a finite number under either decimal mark."""
+    return not math.isnan(to_number(text, ".")) or not math.isnan(to_number(text, ","))
 
 
-def without_percent_sign(column: Column, values: Floats) -> float | None:
-    """The first value over 100 % whose cell has no sign, and so may have been meant as a hundredth of that."""
-    suspects = values[(np.abs(values) > 1) & ~np.asarray(pc.match_substring(column.texts, "%"))]
-    return float(suspects[0]) if len(suspects) else None
+def read(column: Column, decimal: str, unit: str = "") -> Floats:
+    """Read a column, with NaN for any cell that is no finite number. 5% is 0.05, as in a spreadsheet."""
+    if column.kind in ("numeric", "date"):
+        if column.declared:
+            return column.values
+        return np.where(np.isinf(column.values), np.nan, column.values)
+    if decimal == "." and not unit and column.plain_numbers is not None:
+        return column.plain_numbers
+
+    distinct_texts = pc.unique(column.texts)
+    distinct_values = parse_finite_numbers(_rewrite_plainly(distinct_texts, decimal, unit))
+    positions = np.asarray(pc.index_in(column.texts, distinct_texts), dtype=np.int64)
+    return distinct_values.take(positions)
 
 
-def marks_that_fit(column: Column, unit: str) -> set[str]:
-    """The decimal marks under which most cells with a point or a comma are numbers. Both, for cells like 1,234."""
-    if column.kind not in ("cells", "string"):
-        return set()
-    possible = ",." if column.plain_numbers is None else "."
-    sample = [cell for mark in possible for cell in _first_with(mark, column.texts)]
-    bare = _matching(_bare(pa.array(sample, pa.string()), unit), r"\d")
-    fitting = {mark: len(_matching(bare, f"^{pattern}$")) for mark, pattern in _NUMBER.items()}
-    return {mark for mark, count in fitting.items() if count == max(fitting.values()) > len(bare) / 2}
+def _rewrite_plainly(texts: Any, decimal: str, unit: str) -> Any:
+    """Rewrite an Arrow array of texts as programs write numbers. A text that is no number becomes a null."""
+    bare = _strip_unit(texts, unit)
+    is_valid = pc.match_substring_regex(bare, f"^{_NUMBER_BY_MARK[decimal]}$")
+    valid = pc.if_else(is_valid, bare, None)
+    without_thousands = pc.replace_substring_regex(valid, f"[^-+0-9eE{decimal}]", "")
+    plain = pc.replace_substring(without_thousands, ",", ".")
+    if unit != "%":
+        return plain
+    # An exponent gives the float nearest to the true value, which dividing by 100 does not always do.
+    hundredths = pc.replace_substring_regex(plain, "^[^eE]+$", r"\0e-2")
+    return pc.if_else(pc.match_substring(texts, "%"), hundredths, plain)
 
 
-def has_commas(column: Column) -> bool:
-    return column.plain_numbers is None and bool(_first_with(",", column.texts))
-
-
-def settled_by_form(column: Column, table: Table) -> str:
-    """For cells like 1.200 or 1,200. A point marks decimals, but for where semicolons part the cells."""
-    mark = "," if has_commas(column) else "."
-    if mark == "," or table.dialect.separator == ";":
-        raise InputError(
-            f"{table.source}, column {column.name}: the mark in {_first_with(mark, column.texts)[0]} may stand for "
-            "decimals or thousands. Pass --decimal , for decimal commas or --decimal . for decimal points."
-        )
-    return mark
-
-
-def _first_with(mark: str, texts: Any) -> list[str]:
-    pieces = (texts[start : start + 5 * _SAMPLE] for start in range(0, len(texts), 5 * _SAMPLE))
-    found = next(filter(len, (piece.filter(pc.match_substring(piece, mark)) for piece in pieces)), texts[:0])
-    return list(found[:_SAMPLE].to_pylist())
-
-
-def _matching(texts: Any, pattern: str) -> Any:
-    return texts.filter(pc.match_substring_regex(texts, pattern))
-
-
-def _bare(texts: Any, unit: str) -> Any:
-    """Without the unit, and with an accountant's brackets as a minus."""
-    texts = pc.replace_substring(texts, "\u2212", "-")
+def _strip_unit(texts: Any, unit: str) -> Any:
+    """Remove the unit, and write a minus as a hyphen. With a unit, an accountant's brackets are a minus too."""
+    texts = pc.replace_substring(texts, _MINUS_SIGN, "-")
     if unit:
         texts = pc.replace_substring_regex(texts, rf"[\s\xa0]*{re.escape(unit)}[\s\xa0]*", "", max_replacements=1)
         texts = pc.replace_substring_regex(texts, r"^\((.*)\)$", r"-\1")
     return texts
 
 
-def read(column: Column, decimal: str, unit: str = "") -> Floats:
-    """NaN for any cell that is no finite number. 5% is 0.05, as in a spreadsheet."""
-    if column.kind in ("numeric", "date"):
-        return column.values if column.declared else np.where(np.isinf(column.values), np.nan, column.values)
-    if decimal == "." and not unit and column.plain_numbers is not None:
-        return column.plain_numbers
-    different = pc.unique(column.texts)
-    texts = _bare(different, unit)
-    texts = pc.if_else(pc.match_substring_regex(texts, f"^{_NUMBER[decimal]}$"), texts, None)
-    texts = pc.replace_substring(pc.replace_substring_regex(texts, f"[^-+0-9eE{decimal}]", ""), ",", ".")
-    if unit == "%":
-        texts = pc.if_else(
-            pc.match_substring(different, "%"), pc.replace_substring_regex(texts, "^[^eE]+$", r"\0e-2"), texts
+def detect_unit(column: Column) -> str:
+    """Return the currency or percent sign that the first cells carry, or "" unless they agree on one."""
+    if column.kind not in _TEXT_KINDS or column.plain_numbers is not None:
+        return ""
+    matches = map(_UNIT.search, column.texts[:_SAMPLE_CELLS].to_pylist())
+    units = {match[0] for match in matches if match}
+    return units.pop() if len(units) == 1 else ""
+
+
+def find_doubtful_percentage(column: Column, values: Floats) -> float | None:
+    """Find the first value over 100% whose cell has no percent sign. Whoever wrote 95 probably meant 95%."""
+    has_sign = np.asarray(pc.match_substring(column.texts, "%"))
+    doubtful = values[(np.abs(values) > 1) & ~has_sign]
+    return float(doubtful[0]) if len(doubtful) else None
+
+
+def marks_that_fit(column: Column, unit: str) -> set[str]:
+    """Find the decimal marks under which most of the cells with a point or a comma are numbers.
+
+    Both marks fit cells such as 1,234. Neither fits a column of whole numbers or of words.
+    """
+    if column.kind not in _TEXT_KINDS:
+        return set()
+    sample = _sample_containing(".", column.texts)
+    if column.plain_numbers is None:  # Plain numbers have no commas, which saves a search.
+        sample += _sample_containing(",", column.texts)
+    bare = _strip_unit(pa.array(sample, pa.string()), unit)
+    candidates = _filter_matching(bare, r"\d")
+
+    counts = {mark: len(_filter_matching(candidates, f"^{pattern}$")) for mark, pattern in _NUMBER_BY_MARK.items()}
+    highest = max(counts.values())
+    if highest <= len(candidates) / 2:
+        return set()
+    return {mark for mark, count in counts.items() if count == highest}
+
+
+def has_commas(column: Column) -> bool:
+    return column.plain_numbers is None and bool(_sample_containing(",", column.texts))
+
+
+def assume_decimal_point(column: Column, table: Table) -> str:
+    """Return "." for a column that both marks fit, or raise an error that asks for --decimal where that is unsafe.
+
+    1,200 is always in doubt. 1.200 is in doubt only if semicolons separate the cells, as is usual with decimal commas.
+    """
+    mark = "," if has_commas(column) else "."
+    if mark == "," or table.dialect.separator == ";":
+        example = _sample_containing(mark, column.texts)[0]
+        raise InputError(
+            f"{table.source}, column {column.name}: the mark in {example} may stand for "
+            "decimals or thousands. Pass --decimal , for decimal commas or --decimal . for decimal points."
         )
-    return finite_numbers(texts).take(np.asarray(pc.index_in(column.texts, different), dtype=np.int64))
+    return "."
+
+
+def _sample_containing(mark: str, texts: Any) -> list[str]:
+    """Return some of the texts that contain the mark. The search stops at the first block of rows that has any."""
+    for start in range(0, len(texts), _SEARCH_BLOCK_ROWS):
+        block = texts[start : start + _SEARCH_BLOCK_ROWS]
+        containing = block.filter(pc.match_substring(block, mark))
+        if len(containing):
+            return list(containing[:_SAMPLE_CELLS].to_pylist())
+    return []
+
+
+def _filter_matching(texts: Any, pattern: str) -> Any:
+    return texts.filter(pc.match_substring_regex(texts, pattern))

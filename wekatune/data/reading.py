@@ -1,39 +1,55 @@
-"""Any table as a frame: a file of any supported form, which is told by its content, or a frame already."""
+"""Reads a DataFrame, or a file of any supported format, as a `Table`. A file's content tells its format."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
+from wekatune.core import text
 from wekatune.core.errors import InputError
 from wekatune.core.notices import no_effect
-from wekatune.data import arff, layout, text, workbook
-from wekatune.data.delimited import Delimited
+from wekatune.data import arff, workbook
+from wekatune.data.body import keep_data_rows
+from wekatune.data.delimited import FIRST_LINES, USUAL_SEPARATORS, DelimitedFile
+from wekatune.data.header import NumberedRow, find_header
+from wekatune.data.resemblance import SAMPLE_ROWS
 from wekatune.data.schema import Schema
-from wekatune.data.table import Dialect, Table, as_pandas, check_width
+from wekatune.data.table import Table, as_pandas, check_width
+from wekatune.options.groups import Dialect
 
-SUFFIXES = (".arff", ".csv", ".tsv", ".xlsx", ".parquet", ".arff.gz", ".csv.gz", ".tsv.gz")
-_FOR_TEXT = ["encoding", "separator"]
+_SIGNATURE_BYTES = 4
+_OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_PARQUET_SIGNATURE = b"PAR1"
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_OTHER_DOCUMENT_STARTS = ("<!doctype", "<html", "<?xml", '{"', "[{", "%pdf")
+_BYTES_PER_CELL = 8
 
 
 def read_table(data: Any, dialect: Dialect | None = None, trained: Schema | None = None) -> Table:
-    """Without empty rows. `trained` is the schema that these rows are for, if they are not training rows."""
-    first, *others = chunks = list(_chunks(data, dialect or Dialect(), trained, keep_empty=False))
-    if others and first.declared:
-        return arff.joined(chunks)
-    return replace(first, frame=pd.concat([chunk.frame for chunk in chunks])) if others else first
+    """Read all of a path or a frame. The empty rows of a CSV file or a sheet are dropped.
+
+    `trained` is the schema that these rows are for, unless they are training rows.
+    """
+    chunks = list(_read_chunks(data, dialect or Dialect(), trained, keep_empty=False))
+    first = chunks[0]
+    if len(chunks) == 1:
+        return first
+    if first.declared:
+        return arff.join_chunks(chunks)
+    return replace(first, frame=pd.concat([chunk.frame for chunk in chunks]))
 
 
 def read_chunks(data: Any, dialect: Dialect, trained: Schema) -> Iterator[Table]:
-    """Rows to predict, in pieces of bounded size. An empty row among the others is a row."""
-    return _chunks(data, dialect, trained, keep_empty=True)
+    """Read rows to predict, in chunks of bounded size. An empty row among the others is kept, to get a prediction."""
+    return _read_chunks(data, dialect, trained, keep_empty=True)
 
 
 def check_file(path: Path) -> None:
+    """Refuse a path that is not a regular file within the size limit."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder. Check the path.")
     if not path.is_file():
@@ -41,82 +57,136 @@ def check_file(path: Path) -> None:
     text.check_size(path, path.stat().st_size, "its size")
 
 
-def _chunks(data: Any, dialect: Dialect, trained: Schema | None, *, keep_empty: bool) -> Iterator[Table]:
+def _read_chunks(data: Any, dialect: Dialect, trained: Schema | None, *, keep_empty: bool) -> Iterator[Table]:
+    """Yield at least one chunk. A frame is a single chunk, and a file without rows is an error."""
     if not isinstance(data, Path):
-        _warn_of_unused(dialect, [*_FOR_TEXT, "header_line", "sheet"], "the data is a DataFrame")
+        _warn_of_unused(dialect, ["encoding", "separator", "header_line", "sheet"], "the data is a DataFrame")
         yield Table("the DataFrame", as_pandas(data), dialect)
         return
-    chunks = filter(len, _file_chunks(data, dialect, trained, keep_empty))
-    if (first := next(chunks, None)) is None:
+
+    has_rows = False
+    for chunk in _read_file(data, dialect, trained, keep_empty):
+        if len(chunk):
+            has_rows = True
+            yield chunk
+    if not has_rows:
         raise InputError(f"{data}: there are no rows of data. Give a table with a header and rows below it.")
-    yield from chain([first], chunks)
 
 
-def _file_chunks(path: Path, dialect: Dialect, trained: Schema | None, keep_empty: bool) -> Iterator[Table]:
+def _read_file(path: Path, dialect: Dialect, trained: Schema | None, keep_empty: bool) -> Iterator[Table]:
     check_file(path)
     with text.open_bytes(path) as file:
-        signature = file.read(4)
-    if signature == b"\xd0\xcf\x11\xe0":
+        signature = file.read(_SIGNATURE_BYTES)
+    if signature == _OLD_EXCEL_SIGNATURE:
         raise InputError(f"{path}: an old or encrypted Excel file. Save it as a plain xlsx or as CSV.")
-    if signature == b"PAR1":
-        return _parquet(path, dialect)
-    earlier = trained.dialect if trained else Dialect()
-    if signature == b"PK\x03\x04":
-        _warn_of_unused(dialect, _FOR_TEXT, f"{path} is a workbook")
-        sheet, rows = workbook.read_rows(path, dialect.sheet, earlier.sheet)
-        sample = [(line, list(map(str, row))) for line, row in enumerate(rows[: _reach(dialect)], start=1)]
-        header, dialect = (
-            layout.find_header(str(path), sample, dialect.header_line, trained),
-            replace(dialect, sheet=sheet),
-        )
-        lines = pd.RangeIndex(header.line + 1, len(rows) + 1, name="line")
-        frames = iter([pd.DataFrame(rows[header.line :], lines, header.names, dtype=object)] if header.names else [])
-    else:
-        encoding = text.encoding_of(path, dialect.encoding, earlier.encoding)
-        start = list(islice(text.lines(path, encoding), _reach(dialect)))
-        if _is_arff(path, encoding):
-            _warn_of_unused(dialect, ["separator", "decimal", "header_line", "sheet"], f"{path} is ARFF")
-            return arff.read_chunks(path, text.lines(path, encoding), replace(dialect, encoding=encoding))
-        _warn_of_unused(dialect, ["sheet"], f"{path} is no workbook")
-        unusual = earlier.separator if earlier.separator and earlier.separator not in ",;\t| " else None
-        separator = dialect.separator or (unusual if unusual and unusual in "".join(start[:5]) else None)
-        form = Delimited.of(path, start[max((dialect.header_line or 0) - 1, 0) :], separator)
-        sample = list(form.rows(text.lines(path, encoding), until=len(start) + 1))[:-1]
-        header = layout.find_header(str(path), sample, dialect.header_line, trained)
-        dialect = replace(dialect, encoding=encoding, separator=form.separator)
-        frames = form.frames(text.lines(path, encoding), header) if header.names else iter([])
-    data = layout.data_rows(str(path), frames, header, keep_empty=keep_empty)
-    return (Table(str(path), frame, dialect, typed=False) for frame in data)
+    if signature == _PARQUET_SIGNATURE:
+        return _read_parquet(path, dialect)
+    if signature == _ZIP_SIGNATURE:
+        return _read_workbook(path, dialect, trained, keep_empty)
+    return _read_text_file(path, dialect, trained, keep_empty)
 
 
-def _reach(dialect: Dialect) -> int:
-    return layout.SAMPLE_ROWS + (dialect.header_line or 0)
-
-
-def _is_arff(path: Path, encoding: str) -> bool:
-    lines = (line.lstrip().lower() for line in text.lines(path, encoding))
-    first = next((line for line in lines if line and not line.startswith("%")), "")
-    if first.startswith(("<!doctype", "<html", "<?xml", '{"', "[{", "%pdf")):
-        raise InputError(f"{path}: a web page, XML or JSON, not a table. Save the table as CSV, ARFF or xlsx.")
-    return first.startswith(("@relation", "@attribute")) or bool(first and ".arff" in path.name.lower())
-
-
-def _parquet(path: Path, dialect: Dialect) -> Iterator[Table]:
+def _read_parquet(path: Path, dialect: Dialect) -> Iterator[Table]:
     from pyarrow.parquet import ParquetFile
 
-    _warn_of_unused(dialect, [*_FOR_TEXT, "header_line", "sheet"], f"{path} is Parquet")
+    _warn_of_unused(dialect, ["encoding", "separator", "header_line", "sheet"], f"{path} is Parquet")
     try:
         file = ParquetFile(path)
         check_width(file.metadata.num_columns, path)
-        text.check_size(path, 8 * file.metadata.num_columns * file.metadata.num_rows, "its unpacked size")
+        cell_count = file.metadata.num_columns * file.metadata.num_rows
+        text.check_size(path, _BYTES_PER_CELL * cell_count, "its unpacked size")
         for batch in file.iter_batches():
             frame = as_pandas(batch)
-            yield Table(str(path), frame.reset_index(drop=not any(frame.index.names)), dialect)
+            has_named_index = any(frame.index.names)  # pandas saved it, and it is a column like any other.
+            yield Table(str(path), frame.reset_index(drop=not has_named_index), dialect)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path}: not a readable Parquet file ({error}). Copy or save it again.") from error
 
 
-def _warn_of_unused(dialect: Dialect, answers: list[str], reason: str) -> None:
-    for answer in answers:
-        if getattr(dialect, answer) is not None:
-            no_effect(f"--{answer.replace('_', '-')}", reason)
+def _read_workbook(path: Path, dialect: Dialect, trained: Schema | None, keep_empty: bool) -> Iterator[Table]:
+    _warn_of_unused(dialect, ["encoding", "separator"], f"{path} is a workbook")
+    sheet, rows = workbook.read_sheet(path, dialect.sheet, _training_dialect(trained).sheet)
+    dialect = replace(dialect, sheet=sheet)
+
+    first_rows = rows[: _sample_length(dialect)]
+    sample = [NumberedRow(line, list(map(str, row))) for line, row in enumerate(first_rows, start=1)]
+    header = find_header(str(path), sample, dialect.header_line, trained)
+    if not header.names:
+        return
+
+    line_numbers = pd.RangeIndex(header.last_line + 1, len(rows) + 1, name="line")
+    below_header = pd.DataFrame(rows[header.last_line :], index=line_numbers, columns=header.names, dtype=object)
+    del rows  # A large sheet should not be held twice.
+    for frame in keep_data_rows(str(path), [below_header], header, keep_empty=keep_empty):
+        yield Table(str(path), frame, dialect, typed=False)
+
+
+def _read_text_file(path: Path, dialect: Dialect, trained: Schema | None, keep_empty: bool) -> Iterator[Table]:
+    """Read ARFF, or CSV or one of its relatives."""
+    training_dialect = _training_dialect(trained)
+    encoding = text.detect_encoding(path, dialect.encoding, training_dialect.encoding)
+    dialect = replace(dialect, encoding=encoding)
+    first_lines = list(islice(text.read_lines(path, encoding), _sample_length(dialect)))
+
+    if _is_arff(path, encoding):
+        _warn_of_unused(dialect, ["separator", "decimal", "header_line", "sheet"], f"{path} is ARFF")
+        yield from arff.read_chunks(path, text.read_lines(path, encoding), dialect)
+        return
+
+    _warn_of_unused(dialect, ["sheet"], f"{path} is no workbook")
+    file = _detect_delimited_file(path, first_lines, dialect, training_dialect)
+    dialect = replace(dialect, separator=file.separator)
+    sample, _ = file.parse_rows(text.read_lines(path, encoding), first_line=1, end_line=len(first_lines) + 1)
+    header = find_header(str(path), sample, dialect.header_line, trained)
+    if not header.names:
+        return
+
+    frames = file.read_frames(text.read_lines(path, encoding), header)
+    for frame in keep_data_rows(str(path), frames, header, keep_empty=keep_empty):
+        yield Table(str(path), frame, dialect, typed=False)
+
+
+def _is_arff(path: Path, encoding: str) -> bool:
+    """Judge by the first line that is neither blank nor a comment, and by the name. Refuse HTML, XML and JSON."""
+    lines = (line.lstrip().lower() for line in text.read_lines(path, encoding))
+    first = next((line for line in lines if line and not line.startswith("%")), None)
+    if first is None:
+        return False
+    if first.startswith(_OTHER_DOCUMENT_STARTS):
+        raise InputError(f"{path}: a web page, XML or JSON, not a table. Save the table as CSV, ARFF or xlsx.")
+    return first.startswith(("@relation", "@attribute")) or ".arff" in path.name.lower()
+
+
+def _detect_delimited_file(
+    path: Path, first_lines: list[str], dialect: Dialect, training_dialect: Dialect
+) -> DelimitedFile:
+    separator = dialect.separator
+    if not separator:
+        separator = _inherited_separator(training_dialect.separator, first_lines)
+    lines_above_header = dialect.header_line - 1 if dialect.header_line else 0
+    return DelimitedFile.detect(path, first_lines[lines_above_header:], separator)
+
+
+def _inherited_separator(training_separator: str | None, first_lines: list[str]) -> str | None:
+    """Return the training file's separator if this file has it too, and it is one that detection would not try."""
+    if not training_separator or training_separator in USUAL_SEPARATORS:
+        return None
+    if training_separator in "".join(first_lines[:FIRST_LINES]):
+        return training_separator
+    return None
+
+
+def _training_dialect(trained: Schema | None) -> Dialect:
+    return trained.dialect if trained else Dialect()
+
+
+def _sample_length(dialect: Dialect) -> int:
+    """Return how many lines from the top of a file are searched for its header."""
+    return SAMPLE_ROWS + (dialect.header_line or 0)
+
+
+def _warn_of_unused(dialect: Dialect, option_names: list[str], reason: str) -> None:
+    """Warn of those among the options that the user gave, since they mean nothing for this format."""
+    for name in option_names:
+        if getattr(dialect, name) is not None:
+            no_effect(f"--{name.replace('_', '-')}", reason)

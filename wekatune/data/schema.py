@@ -1,4 +1,7 @@
-"""How a table's columns become a dataset. Decided on the training data, then applied to any other rows."""
+"""Says how a table's columns become a dataset. This is decided on the training data, then applied to any other rows.
+
+`Field` and `Schema` are stored in users' model files, so the names of their fields must not change.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -10,186 +13,292 @@ from wekatune.core.dataset import Attribute, Dataset, Floats
 from wekatune.core.errors import InputError, counted
 from wekatune.core.notices import log
 from wekatune.data import dates, labels, numbers
-from wekatune.data.gaps import Gaps
-from wekatune.data.sparse import Filled, SparseColumn, dense, matrix_of
-from wekatune.data.table import Column, Dialect, Table, number_text
+from wekatune.data.labels import PythonType
+from wekatune.data.missing import MissingValues, count_texts_read_as_missing
+from wekatune.data.sparse import SparseColumn, SparseVector, stack_sparse_columns, to_dense
+from wekatune.data.table import Column, Table, spell_number
+from wekatune.options.groups import Dialect
 
-_SHOWN = 6
-_BAND = 4096
+_MAX_SPELLINGS_SHOWN = 6
+_MAX_COLUMNS_SHOWN = 8
+_UNREADABLE_NOUNS = {"nominal": "unseen label", "numeric": "unreadable number", "date": "unreadable date"}
+_STACK_BLOCK_ROWS = 4096
+
+# Numbers of this size are shown with all their digits and no decimals, where others get six significant digits.
+_MIN_SHOWN_WHOLE = 1e5
+_MAX_SHOWN_WHOLE = 1e15
 
 
 @dataclass(frozen=True)
 class Field:
-    """What a column was at training."""
+    """What a column was taken for at training, and so how to read it in any later table."""
 
     name: str
     kind: Literal["numeric", "nominal", "date", "text"]
     labels: tuple[str, ...] = ()
     date_pattern: str = dates.ISO
     decimal: str | None = None
-    """None if no cell showed it."""
+    """The decimal mark, or None if no training cell showed it."""
     unit: str = ""
+    """The currency or percent sign that the cells carry."""
     weight: float = 1.0
-    holds: Literal["str", "int", "float", "bool"] = "str"
-    """For the class: what its labels are in Python."""
+    holds: PythonType = "str"
+    """The Python type of the labels. It is recorded only for the class, to give predictions that type."""
 
     @property
     def attribute(self) -> Attribute:
-        return Attribute(self.name, self.labels if self.kind == "nominal" else None, self.weight, self.kind == "text")
+        nominal_labels = self.labels if self.kind == "nominal" else None
+        return Attribute(self.name, nominal_labels, self.weight, is_text=self.kind == "text")
 
     def typed(self, label: str) -> Any:
+        """Convert a label to the Python type that it had in the training data."""
         if self.holds == "bool":
             return label.lower() == "true"
-        return int(label) if self.holds == "int" else float(label) if self.holds == "float" else label
+        if self.holds == "int":
+            return int(label)
+        if self.holds == "float":
+            return float(label)
+        return label
 
-    def read(self, column: Column, gaps: Gaps, decimal: str) -> Floats:
-        """Weka's number for each cell, and NaN for one that is missing or cannot be read."""
+    def read(self, column: Column, missing: MissingValues, decimal: str) -> Floats:
+        """Return Weka's number for each cell, and NaN for a cell that is missing or cannot be read."""
         if self.kind == "date":
-            return dates.read(column, self.date_pattern, gaps)
+            return dates.read(column, self.date_pattern, missing)
         if self.kind == "nominal":
             return labels.read(column, self.labels, decimal)
         if self.kind == "text":
-            return np.where(np.array([*map(gaps.among_words, column.distinct[1]), True])[column.distinct[0]], np.nan, 0)
+            return _text_placeholders(column, missing)
         values = numbers.read(column, decimal, self.unit)
-        return (
-            np.where(np.isin(values, [*map(numbers.to_number, gaps.given)]), np.nan, values) if gaps.given else values
-        )
+        if missing.given:
+            return np.where(np.isin(values, _given_as_numbers(missing)), np.nan, values)
+        return values
 
     def shown(self, value: float) -> str:
-        """One of Weka's numbers, as the user knows it."""
+        """Write one of Weka's numbers as the user knows it: as a label, a date, a percentage or a number."""
         if np.isnan(value):
             return "missing"
         if self.kind == "nominal":
             return self.labels[int(value)]
         if self.kind == "date":
-            return dates.shown(value, self.date_pattern)
-        number = 100 * value if self.unit == "%" else value
-        return format(number, ".0f" if 1e5 <= abs(number) < 1e15 else ".6g") + "%" * (self.unit == "%")
+            return dates.format_value(value, self.date_pattern)
+        if self.unit == "%":
+            return _format_number(100 * value) + "%"
+        return _format_number(value)
 
-    def is_gap(self, text: str, gaps: Gaps) -> bool:
-        return gaps.among_numbers(text) if self.kind in ("numeric", "date") else gaps.among_codes(text)
-
-
-def unread(column: Column, values: Floats) -> Counter[str]:
-    """The texts of the cells that were not empty, and yet became missing values."""
-    if not (missing := np.isnan(values)).any():
-        return Counter()
-    codes, texts = column.take(missing).distinct
-    counts: Counter[str] = Counter()
-    for text, count in zip(texts, np.bincount(codes[codes >= 0], minlength=len(texts)).tolist(), strict=True):
-        counts[text] += count if text else 0
-    return +counts
+    def is_missing(self, text: str, missing: MissingValues) -> bool:
+        """Tell whether a text that could not be read is a way to spell a missing value in this kind of column."""
+        if self.kind in ("numeric", "date"):
+            return missing.among_numbers(text)
+        return missing.among_codes(text)
 
 
-def _side_by_side(columns: list[Floats]) -> Floats:
-    """As `np.column_stack`, but a band of rows at a time, which stays in the processor's cache."""
-    values = np.empty((len(columns[0]), len(columns)))
-    for start in range(0, len(values), _BAND):
-        values[start : start + _BAND].T[:] = [column[start : start + _BAND] for column in columns]
-    return values
+def _text_placeholders(column: Column, missing: MissingValues) -> Floats:
+    """A dataset keeps its texts apart from its numbers. Among the numbers a text is 0, or NaN if it is missing."""
+    codes, texts = column.distinct
+    is_missing = [missing.among_words(text) for text in texts]
+    row_is_missing = np.array([*is_missing, True])[codes]
+    return np.where(row_is_missing, np.nan, 0)
+
+
+def _given_as_numbers(missing: MissingValues) -> list[float]:
+    """Read the spellings from --missing as numbers, so that -999 also matches -999.0. A word gives NaN."""
+    return [numbers.to_number(text) for text in missing.given or ()]
+
+
+def _format_number(number: float) -> str:
+    if _MIN_SHOWN_WHOLE <= abs(number) < _MAX_SHOWN_WHOLE:
+        return f"{number:.0f}"
+    return f"{number:.6g}"
 
 
 @dataclass
-class Losses:
-    """Counts the cells that were taken as missing, over any number of chunks."""
+class UnreadCells:
+    """Counts the cells that were not empty and yet were taken as missing, by field and text, over many chunks."""
 
-    spelled: dict[Field, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    spelled_missing: dict[Field, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """The cells that spell a missing value, such as N/A."""
     unreadable: dict[Field, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """The other cells, such as a label that training never saw."""
 
     def report(self, source: str) -> None:
-        if found := [(text, n, each.name) for each, counts in self.spelled.items() for text, n in counts.items()]:
-            places = ", ".join(f"{text} in {name} ({n:,})" for text, n, name in found[:_SHOWN])
-            log.info(
-                "%s: %s taken as missing: %s%s. --missing sets the spellings.",
-                *(source, counted(sum(n for _, n, _ in found), "cell"), places, ", ..." * (len(found) > _SHOWN)),
-            )
-        nouns = {"nominal": "unseen label", "numeric": "unreadable number", "date": "unreadable date"}
-        for each, counts in self.unreadable.items():
-            what = counted(counts.total(), nouns[each.kind])
-            log.warning("%s: %s in %s (%s), taken as missing.", source, what, each.name, next(iter(counts)))
+        """Log one notice for all the spelled missing values, and a warning for each column with unreadable cells."""
+        self._report_spelled_missing(source)
+        for column_field, counts in self.unreadable.items():
+            cells = counted(counts.total(), _UNREADABLE_NOUNS[column_field.kind])
+            example = next(iter(counts))
+            log.warning("%s: %s in %s (%s), taken as missing.", source, cells, column_field.name, example)
+
+    def _report_spelled_missing(self, source: str) -> None:
+        total = 0
+        spellings = []
+        for column_field, counts in self.spelled_missing.items():
+            total += counts.total()
+            spellings += [f"{text} in {column_field.name} ({count:,})" for text, count in counts.items()]
+        if spellings:
+            cells = counted(total, "cell")
+            listed = _list_some(spellings, _MAX_SPELLINGS_SHOWN)
+            log.info("%s: %s taken as missing: %s. --missing sets the spellings.", source, cells, listed)
 
 
 @dataclass(frozen=True)
 class Schema:
+    """The fields that a model learns from, and what else is known of its training table."""
+
     fields: tuple[Field, ...]
     class_index: int
     sparse: bool = False
     dialect: Dialect = field(default_factory=Dialect)
-    """The training file's form, with all that the user said of it."""
+    """The form of the training file, including all that the user said of it."""
     columns: tuple[str, ...] = ()
-    """All that the training table had, in its order."""
+    """The names of all the training table's columns, used or not, in its order."""
     left_out: dict[str, str] = field(default_factory=dict)
-    """The reason, by column."""
+    """The reason why each unused column was left out, by its name."""
 
     @property
     def target(self) -> Field:
         return self.fields[self.class_index]
 
-    def gaps(self, table: Table) -> Gaps:
-        return Gaps(self.dialect.missing if table.dialect.missing is None else table.dialect.missing, table.typed)
+    def encode(self, table: Table, unread_cells: UnreadCells | None = None) -> Dataset:
+        """Turn a table into a dataset, matching columns by name and labels by text. The class may be absent.
 
-    def encode(self, table: Table, losses: Losses | None = None) -> Dataset:
-        """Match columns by name and labels by text. The class may be absent."""
-        found = [table.find(each.name) for each in self.fields]
-        if absent := [f.name for f, c in zip(self.fields, found, strict=True) if not c and f is not self.target]:
-            raise InputError(
-                f"{table.source}: no column named {', '.join(absent[:8])}{', ...' * (len(absent) > 8)}. "
-                "Add what the training data had; the cells may be empty."
-            )
-        tally = losses or Losses()
-        pairs = list(zip(self.fields, found, strict=True))
-        columns = (self._read(each, column, table, tally) for each, column in pairs)
-        values = matrix_of(columns, len(table)) if self.sparse else _side_by_side(list(map(dense, columns)))
-        if losses is None:
+        Cells that are taken as missing are reported at once. A caller with several chunks passes `unread_cells`
+        instead, to collect them for one report.
+        """
+        matches = self._match_columns(table)
+        tally = UnreadCells() if unread_cells is None else unread_cells
+        # This is a generator, so that a sparse table never has all its columns in dense form at once.
+        columns = (self._read_column(column_field, column, table, tally) for column_field, column in matches)
+        if self.sparse:
+            values = stack_sparse_columns(columns, len(table))
+        else:
+            values = _stack_dense_columns([to_dense(column) for column in columns])
+        if unread_cells is None:
             tally.report(table.source)
-        texts = [
-            column.texts.to_numpy(zero_copy_only=False) for each, column in pairs if each.kind == "text" and column
-        ]
+
+        attributes = tuple(column_field.attribute for column_field in self.fields)
         weights = np.ones(len(table)) if table.weights is None else table.weights
-        attributes = tuple(each.attribute for each in self.fields)
-        return Dataset(attributes, values, weights, self.class_index, texts=np.column_stack(texts) if texts else None)
-
-    def _read(self, each: Field, column: Column | None, table: Table, losses: Losses) -> Floats | Filled:
-        if column is None:
-            return np.full(len(table), np.nan)
-        gaps = self.gaps(table)
-        if isinstance(column, SparseColumn) and column.stands_for(each.attribute) and not gaps.given:
-            return column.filled
-        values = each.read(column, gaps, self._decimal(each, column, table))
-        for text, count in unread(column, values).items():
-            if each.is_gap(text, gaps) or numbers.to_number(text) in map(numbers.to_number, gaps.given or ()):
-                losses.spelled[each][text] += count
-            elif each is not self.target:
-                losses.unreadable[each][text] += count
-        if each.unit == "%" and (signless := numbers.without_percent_sign(column, values)):
-            log.warning(
-                "%s: %s holds percentages, so %s is read as %s. Write 5%% or 0.05 for five percent.",
-                *(table.source, each.name, number_text(signless), each.shown(signless)),
-            )
-        return values
-
-    def _decimal(self, each: Field, column: Column, table: Table) -> str:
-        """The user's word, else the column's own cells, else what it was at training."""
-        marks = numbers.marks_that_fit(column, each.unit)
-        if table.dialect.decimal or len(marks) == 1:
-            return table.dialect.decimal or marks.pop()
-        if marks and table.dialect.separator == "," != self.dialect.separator and not numbers.has_commas(column):
-            return "."  # another program wrote this file, in the usual way
-        if marks and each.kind == "numeric" and not each.decimal:
-            return numbers.settled_by_form(column, table)
-        return each.decimal or "."
+        return Dataset(attributes, values, weights, self.class_index, texts=_stack_texts(matches))
 
     def actual_classes(self, table: Table) -> tuple[Floats, tuple[str, ...]]:
-        """Each row's class, and the labels: those of training, then any that training never saw."""
-        if (column := table.find(self.target.name)) is None:
-            return np.full(len(table), np.nan), self.target.labels
-        decimal, gaps = self._decimal(self.target, column, table), self.gaps(table)
-        unseen = unread(column, labels.read(column, self.target.labels, decimal))
-        widened = self.target.labels + tuple(sorted(text for text in unseen if not gaps.among_codes(text)))
-        return labels.read(column, widened, decimal), widened
+        """Return each row's class as a position, and the labels: those of training, then any that it never saw."""
+        target = self.target
+        column = table.find(target.name)
+        if column is None:
+            return np.full(len(table), np.nan), target.labels
+        decimal = self._decimal_mark(target, column, table)
+        missing = self._missing_values(table)
+        unmatched = count_texts_read_as_missing(column, labels.read(column, target.labels, decimal))
+        unseen = sorted(text for text in unmatched if not missing.among_codes(text))
+        all_labels = (*target.labels, *unseen)
+        return labels.read(column, all_labels, decimal), all_labels
 
     def passed_through(self, table: Table) -> dict[str, Any]:
-        """The cells of the columns that a model does not use, untouched."""
-        used = {table.find(each.name) for each in self.fields}
-        unused = (column for column in table.columns if column not in used)
-        return {c.name: np.array(c.texts.to_pylist(), dtype=object) if c.declared else c.cells.array for c in unused}
+        """Return the cells of the columns that the model does not use, by name and as they were given."""
+        used = {table.find(column_field.name) for column_field in self.fields}
+        return {column.name: _original_cells(column) for column in table.columns if column not in used}
+
+    def _match_columns(self, table: Table) -> list[tuple[Field, Column | None]]:
+        """Pair each field with the table's column of that name. Only the class may be without one."""
+        matches = []
+        absent = []
+        for column_field in self.fields:
+            column = table.find(column_field.name)
+            matches.append((column_field, column))
+            if column is None and column_field is not self.target:
+                absent.append(column_field.name)
+        if absent:
+            raise InputError(
+                f"{table.source}: no column named {_list_some(absent, _MAX_COLUMNS_SHOWN)}. "
+                "Add what the training data had; the cells may be empty."
+            )
+        return matches
+
+    def _read_column(
+        self, column_field: Field, column: Column | None, table: Table, tally: UnreadCells
+    ) -> Floats | SparseVector:
+        if column is None:
+            return np.full(len(table), np.nan)
+        missing = self._missing_values(table)
+        if isinstance(column, SparseColumn) and column.is_encoded_as(column_field.attribute) and not missing.given:
+            return column.vector
+
+        decimal = self._decimal_mark(column_field, column, table)
+        values = column_field.read(column, missing, decimal)
+        given_numbers = _given_as_numbers(missing)
+        for text, count in count_texts_read_as_missing(column, values).items():
+            # `in` finds `math.nan` by identity, so if --missing holds a word, any other word counts as a spelling too.
+            if column_field.is_missing(text, missing) or numbers.to_number(text) in given_numbers:
+                tally.spelled_missing[column_field][text] += count
+            elif column_field is not self.target:  # An unseen class is an error in the score, not a missing value.
+                tally.unreadable[column_field][text] += count
+        if column_field.unit == "%":
+            _warn_of_doubtful_percentage(table.source, column_field, column, values)
+        return values
+
+    def _missing_values(self, table: Table) -> MissingValues:
+        """The spellings that the user gave for this table replace those given at training."""
+        given = table.dialect.missing
+        if given is None:
+            given = self.dialect.missing
+        return MissingValues(given, table.typed)
+
+    def _decimal_mark(self, column_field: Field, column: Column, table: Table) -> str:
+        """Take the mark that the user gave, else the one that the cells show, else the one from training."""
+        if table.dialect.decimal:
+            return table.dialect.decimal
+        marks = numbers.marks_that_fit(column, column_field.unit)
+        if len(marks) == 1:
+            return marks.pop()
+
+        both_marks_fit = len(marks) > 1
+        if both_marks_fit:
+            # A change to commas between cells suggests that another program wrote this file, with decimal points.
+            changed_to_commas = table.dialect.separator == "," and self.dialect.separator != ","
+            if changed_to_commas and not numbers.has_commas(column):
+                return "."
+            if column_field.kind == "numeric" and not column_field.decimal:
+                return numbers.assume_decimal_point(column, table)
+        return column_field.decimal or "."
+
+
+def _warn_of_doubtful_percentage(source: str, column_field: Field, column: Column, values: Floats) -> None:
+    doubtful = numbers.find_doubtful_percentage(column, values)
+    if doubtful is not None:
+        log.warning(
+            "%s: %s holds percentages, so %s is read as %s. Write 5%% or 0.05 for five percent.",
+            source,
+            column_field.name,
+            spell_number(doubtful),
+            column_field.shown(doubtful),
+        )
+
+
+def _stack_dense_columns(columns: list[Floats]) -> Floats:
+    """Do what `np.column_stack` does, but faster: a block of rows at a time stays in the processor's cache."""
+    row_count = len(columns[0])
+    values = np.empty((row_count, len(columns)))
+    for start in range(0, row_count, _STACK_BLOCK_ROWS):
+        rows = slice(start, start + _STACK_BLOCK_ROWS)
+        values[rows].T[:] = [column[rows] for column in columns]
+    return values
+
+
+def _stack_texts(matches: list[tuple[Field, Column | None]]) -> np.typing.NDArray[np.object_] | None:
+    """Put the cells of the text fields side by side, or return None if there is no such field."""
+    texts = []
+    for column_field, column in matches:
+        if column_field.kind == "text" and column is not None:
+            texts.append(column.texts.to_numpy(zero_copy_only=False))
+    return np.column_stack(texts) if texts else None
+
+
+def _original_cells(column: Column) -> Any:
+    if column.declared:  # Its cells are Weka's numbers, whereas the user wrote the texts.
+        return np.array(column.texts.to_pylist(), dtype=object)
+    return column.cells.array
+
+
+def _list_some(items: list[str], limit: int) -> str:
+    """Join the first items with commas, and end with dots if there are more."""
+    listed = ", ".join(items[:limit])
+    return f"{listed}, ..." if len(items) > limit else listed

@@ -1,7 +1,5 @@
-"""Finds datasets on disk, and divides them into a training and a test part."""
+"""Says where datasets are (`Source`), and loads each as a training part and perhaps a test part (`Split`)."""
 
-import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -11,32 +9,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekatune.backends.weka.sampling import shuffled
 from wekatune.core.dataset import Dataset, Floats, Rows
 from wekatune.core.errors import InputError, counted, near_match
 from wekatune.core.notices import log, no_effect
-from wekatune.core.options import Options
-from wekatune.data.inference import Roles, infer_schema
-from wekatune.data.labels import read as labels_read
-from wekatune.data.reading import SUFFIXES, read_table
+from wekatune.data.inference import infer_schema
+from wekatune.data.labels import read as read_labels
+from wekatune.data.paths import dataset_name, find_test_file, list_data_files
+from wekatune.data.reading import read_table
 from wekatune.data.schema import Schema
-from wekatune.data.structure import warn_of_repeated_identifiers, with_structure
-from wekatune.data.table import Column, Dialect, is_frame
-from wekatune.resampling import HeldOutThird
+from wekatune.data.structure import add_structure, warn_of_repeated_identifiers
+from wekatune.data.table import Column, Table, is_frame
+from wekatune.options.declaring import Options
+from wekatune.options.groups import Datasets, Dialect, Roles
+from wekatune.resampling import HeldOutThird, shuffled_positions
+
+_STUDY_TEST_PERCENT = 33
+_MAX_LABELS_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """Where a dataset is, and how to read it."""
+
     name: str
     train: Any
-    """A path or a frame, like `test`."""
+    """A path or a frame."""
     test: Any = None
+    """A path, a frame, or None if there is no test part."""
     roles: Roles = field(default_factory=Roles)
     dialect: Dialect = field(default_factory=Dialect)
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """A loaded dataset: its training part, and its test part if it has one."""
+
     name: str
     schema: Schema
     train: Dataset
@@ -48,18 +55,24 @@ class Split:
     arff: Path | None = None
     """The training file, if Weka would read the same dataset from it."""
     train_extras: Mapping[str, Any] = field(default_factory=dict)
-    """The columns that are not learnt from, such as identifiers, as they were given."""
+    """The training columns that are not learnt from, such as identifiers, as they were given."""
     test_extras: Mapping[str, Any] = field(default_factory=dict)
 
     def joined(self) -> Dataset:
-        """Both parts in the order of the file that the study's recipe cut them from."""
-        return self.test.followed_by(self.train) if self.test else self.train
+        """Return all rows, with the test rows first. That is their order before `split_by_recipe` cuts them."""
+        if not self.test:
+            return self.train
+        return self.test.followed_by(self.train)
 
     def reshuffled(self, seed: int) -> "Split":
-        if self.test is None:  # its rows are held out at random anyway
+        """Deal all rows anew into a training and a test part, keeping to their groups and their order in time."""
+        if self.test is None:  # The test rows of such a dataset are drawn at random later on.
             return self
-        if (whole := self.joined()).is_structured:
-            train, test = (part.copy_out() for part in HeldOutThird(seed).cut(Rows.of(whole))[0])
+        whole = self.joined()
+        if whole.is_structured:
+            train_rows, test_rows = HeldOutThird(seed).cut(Rows.of(whole))[0]
+            train = train_rows.copy_out()
+            test = test_rows.copy_out()
         else:
             train, test = split_by_recipe(whole, seed)
         return replace(
@@ -74,75 +87,115 @@ class Split:
         )
 
 
-def load(source: Source) -> Split:
-    training = read_table(source.train, source.dialect)
-    schema = infer_schema(training, source.roles)
-    train = with_structure(schema.encode(training), training, source.roles)
+def load(source: Source, *, keep_text: bool = False) -> Split:
+    """Read a source. The training part decides the schema, and the test part is read by it.
+
+    `keep_text` keeps columns of free text, for a learner that reads text itself.
+    """
+    table = read_table(source.train, source.dialect)
+    schema = infer_schema(table, source.roles, keep_text=keep_text)
+    train = add_structure(schema.encode(table), table, source.roles)
     train = replace(train, positive=positive_class(train, source.roles.positive))
+
     if source.roles.group is None:
-        warn_of_repeated_identifiers(training, schema)
-    if unlabelled := int(np.isnan(train.classes).sum()):
-        log.info("%s: %s without a class will not be used.", training.source, counted(unlabelled, "row"))
-    declared = [
-        (each.kind.replace("string", "text"), each.labels * (each.kind == "nominal"))
-        for each in training.declared.values()
-    ]
-    as_declared = declared == [(each.kind, each.labels) for each in schema.fields if each.kind != "date"]
-    arff = source.train if as_declared and source.train.suffix == ".arff" else None
-    if source.test is None:
-        return Split(source.name, schema, train, None, np.empty(0), train.labels, arff, schema.passed_through(training))
-    testing = read_table(source.test, source.dialect, schema)
-    actual, labels = schema.actual_classes(testing)
-    if len(labels) > len(train.labels) and not (actual < len(train.labels)).any():
-        raise InputError(
-            f"{testing.source}: none of its classes ({', '.join(labels[len(train.labels) :][:5])}) is one of "
-            f"training's ({', '.join(train.labels[:5])}). Spell them alike in both files."
-        )
-    if unseen := int((actual >= len(train.labels)).sum()):
-        log.warning(
-            "%s: %s of a class unseen in training (%s), counted as errors.",
-            testing.source,
-            counted(unseen, "row"),
-            ", ".join(labels[len(train.labels) :][:5]),
-        )
-    test = replace(with_structure(schema.encode(testing), testing, source.roles), positive=train.positive)
-    return Split(
-        source.name,
-        schema,
-        train,
-        test,
-        actual,
-        labels,
-        arff,
-        schema.passed_through(training),
-        schema.passed_through(testing),
+        warn_of_repeated_identifiers(table, schema)
+    unlabelled_count = int(np.isnan(train.classes).sum())
+    if unlabelled_count:
+        log.info("%s: %s without a class will not be used.", table.source, counted(unlabelled_count, "row"))
+
+    weka_reads_the_same = _is_read_as_declared(table, schema) and source.train.suffix == ".arff"
+    split = Split(
+        name=source.name,
+        schema=schema,
+        train=train,
+        test=None,
+        actual=np.empty(0),
+        labels=train.labels,
+        arff=source.train if weka_reads_the_same else None,
+        train_extras=schema.passed_through(table),
     )
+    if source.test is None:
+        return split
+    return _add_test_part(split, source)
+
+
+def _is_read_as_declared(table: Table, schema: Schema) -> bool:
+    """Tell whether the fields have just the kinds and labels of an ARFF header. Dates do not: they become numbers."""
+    declared = []
+    for declaration in table.declared.values():
+        kind = "text" if declaration.kind == "string" else declaration.kind
+        labels = declaration.labels if declaration.kind == "nominal" else ()
+        declared.append((kind, labels))
+    inferred = [(column.kind, column.labels) for column in schema.fields if column.kind != "date"]
+    return declared == inferred
+
+
+def _add_test_part(split: Split, source: Source) -> Split:
+    schema = split.schema
+    table = read_table(source.test, source.dialect, schema)
+    actual, labels = schema.actual_classes(table)
+    _check_test_classes(table, actual, labels, split.train.labels)
+    test = add_structure(schema.encode(table), table, source.roles)
+    test = replace(test, positive=split.train.positive)
+    return replace(split, test=test, actual=actual, labels=labels, test_extras=schema.passed_through(table))
+
+
+def _check_test_classes(
+    table: Table, actual: Floats, labels: tuple[str, ...], training_labels: tuple[str, ...]
+) -> None:
+    """Warn of test rows whose class training never saw, and refuse a test part that has no other classes."""
+    unseen_labels = labels[len(training_labels) :]
+    unseen_names = ", ".join(unseen_labels[:_MAX_LABELS_SHOWN])
+    has_known_class = (actual < len(training_labels)).any()
+    if unseen_labels and not has_known_class:
+        training_names = ", ".join(training_labels[:_MAX_LABELS_SHOWN])
+        raise InputError(
+            f"{table.source}: none of its classes ({unseen_names}) is one of "
+            f"training's ({training_names}). Spell them alike in both files."
+        )
+    unseen_count = int((actual >= len(training_labels)).sum())
+    if unseen_count:
+        rows = counted(unseen_count, "row")
+        log.warning("%s: %s of a class unseen in training (%s), counted as errors.", table.source, rows, unseen_names)
 
 
 def positive_class(dataset: Dataset, named: str | None) -> int | None:
-    """The class of that name; or else the rarer of two, and none of more."""
+    """Return the position of the class of interest: the one named, or else the rarer of two, or None among more."""
     if named is None:
-        sizes = dataset.class_weights
-        return int(sizes[1] <= sizes[0]) if len(sizes) == 2 else None
-    [position] = labels_read(Column("", pd.Series([named], dtype=object)), dataset.labels, ".")
+        weights = dataset.class_weights
+        if len(weights) != 2:
+            return None
+        return 1 if weights[1] <= weights[0] else 0
+
+    # The name is read like a cell of the class column, so that 1.0 finds the label 1.
+    cell = Column("", pd.Series([named], dtype=object))
+    [position] = read_labels(cell, dataset.labels, ".")
     if np.isnan(position):
         raise InputError(f"--positive names no class: {named}. {near_match(named, dataset.labels)}")
     return int(position)
 
 
 def split_by_recipe(dataset: Dataset, shuffle_seed: int | None) -> tuple[Dataset, Dataset]:
-    """The study's training and test part: Randomize if seeded, then the first 33 % to test on."""
-    order = np.arange(len(dataset)) if shuffle_seed is None else shuffled(len(dataset), shuffle_seed)
-    cut = (len(dataset) * 33 + 50) // 100  # RemovePercentage rounds halves up
-    return dataset.take(order[cut:]), dataset.take(order[:cut])
+    """Return a training and a test part, cut as the study cut them with Weka's filters.
+
+    Randomize shuffles the rows if there is a seed. RemovePercentage then takes the first 33% as the test part.
+    """
+    row_count = len(dataset)
+    order = np.arange(row_count) if shuffle_seed is None else shuffled_positions(row_count, shuffle_seed)
+    test_size = (row_count * _STUDY_TEST_PERCENT + 50) // 100  # RemovePercentage rounds halves up.
+    return dataset.take(order[test_size:]), dataset.take(order[:test_size])
 
 
 def sources_for(data: Any, options: Options) -> list[Source]:
-    """The datasets in a DataFrame, a file, a folder, or a list of files and folders, to be read as the options say."""
-    test = options.test if options.test is None or is_frame(options.test) else Path(options.test)
+    """List the datasets in a frame, a file, a folder or a list of those, each to be read as the options say."""
+    selection = options.part(Datasets)
+    test = selection.test
+    if test is not None and not is_frame(test):
+        test = Path(test)
+
     if is_frame(data):
         sources = [Source("data", data, test)]
-        if options.only:
+        if selection.only:
             no_effect("--only", "the data is a DataFrame")
     elif isinstance(data, Sequence) and any(map(is_frame, data)):
         if test is not None or not all(map(is_frame, data)):
@@ -150,68 +203,62 @@ def sources_for(data: Any, options: Options) -> list[Source]:
         sources = [Source(f"data-{number}", frame) for number, frame in enumerate(data, start=1)]
     else:
         paths = [data] if isinstance(data, str | PathLike) else data
-        sources = find_sources([Path(path) for path in paths], options.only, test)
+        sources = find_sources([Path(path) for path in paths], selection.only, test)
     return [replace(source, roles=options.part(Roles), dialect=options.part(Dialect)) for source in sources]
 
 
 def find_sources(paths: Sequence[Path], only: Sequence[str] = (), test: Any = None) -> list[Source]:
-    """The datasets in these folders and files. NAME_train is paired with a NAME_test beside it."""
-    files = {file.resolve(): file for path in paths for file in _data_files(path)}.values()
-    sources = [Source(stem(file).removesuffix("_train") or "train", file, _test_part(file)) for file in files]
-    paired = {source.test.resolve() for source in sources if isinstance(source.test, Path)}
-    sources = _with_distinct_names([s for s, file in zip(sources, files, strict=True) if file.resolve() not in paired])
-    names = [source.name for source in sources]
-    for name in only:
-        if name not in names:
-            raise InputError(f"--only names no dataset here: {name}. {near_match(name, names)}")
-    sources = [source for source in sources if not only or source.name in only]
-    if test is not None and len(sources) != 1:
+    """List the datasets in these folders and files. NAME_train is paired with a NAME_test beside it.
+
+    `only` selects datasets by name. `test` is a test part for the one dataset that there must then be.
+    """
+    sources = _make_names_distinct(_pair_files(paths))
+    if only:
+        sources = _select_by_name(sources, only)
+    if test is None:
+        return sources
+    if len(sources) != 1:
         raise InputError(f"--test goes with one training file, and there are {len(sources)}. Name just one.")
-    return sources if test is None else [replace(sources[0], test=test)]
+    return [replace(sources[0], test=test)]
 
 
-def stem(path: Path) -> str:
-    name = re.sub(r"(\.\w{1,4}|\.parquet)?(\.gz)?$", "", path.name, flags=re.IGNORECASE) or path.name
-    return name.encode(errors="replace").decode()
+def _pair_files(paths: Sequence[Path]) -> list[Source]:
+    """Make a source of each file that is not another's test part. A file that is reached twice counts once."""
+    file_by_real_path = {}
+    for path in paths:
+        for file in list_data_files(path):
+            file_by_real_path[file.resolve()] = file
+    sources = [Source(dataset_name(file), file, find_test_file(file)) for file in file_by_real_path.values()]
+    test_files = {source.test.resolve() for source in sources if source.test is not None}
+    return [source for source in sources if source.train.resolve() not in test_files]
 
 
-def _data_files(path: Path) -> list[Path]:
-    try:
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder. Check the path.")
-        if not path.is_dir():
-            return [path]
-        entries = sorted(path.iterdir())
-    except OSError as error:
-        raise InputError(f"{path}: cannot read it ({error.strerror}). Check the path.") from error
-    # Hidden files, and those that an open spreadsheet leaves, hold no data.
-    files = [e for e in entries if e.name.lower().endswith(SUFFIXES) and not e.name.startswith((".", "~$"))]
-    if not files:
-        inner = [str(entry) for entry in entries if entry.is_dir() and not entry.name.startswith(".")]
-        remedy = f"Try a folder inside it, such as {inner[0]}." if inner else "`wekatune data fetch` gets the study's."
-        raise InputError(f"{path}: no ARFF, CSV, TSV or xlsx files, nor Parquet, in this folder. {remedy}")
-    return files
-
-
-def _test_part(train: Path) -> Path | None:
-    if not stem(train).endswith("_train"):
-        return None
-    name = stem(train).removesuffix("_train") + "_test"
-    suffixes = (train.name.removeprefix(stem(train)), *SUFFIXES)
-    return next((test for suffix in suffixes if (test := train.with_name(name + suffix)).exists()), None)
-
-
-def _with_distinct_names(sources: list[Source]) -> list[Source]:
-    """Results are filed by name, so a name that two datasets share gets a number."""
+def _make_names_distinct(sources: list[Source]) -> list[Source]:
+    """Number the later datasets that share a name. Results are filed by name, and some file systems ignore case."""
     taken = {source.name.lower() for source in sources}
-    seen: Counter[str] = Counter()
-    named = []
+    seen = set()
+    renamed = []
     for source in sources:
         name = source.name
-        seen[name.lower()] += 1
-        if seen[name.lower()] > 1:
-            name = next(new for n in range(2, len(taken) + 3) if (new := f"{name}-{n}").lower() not in taken)
+        if name.lower() in seen:
+            name = _next_free_name(name, taken)
             taken.add(name.lower())
             log.info("%s is called %s, since another dataset has its name.", source.train, name)
-        named.append(replace(source, name=name))
-    return named
+        seen.add(source.name.lower())
+        renamed.append(replace(source, name=name))
+    return renamed
+
+
+def _next_free_name(name: str, taken: set[str]) -> str:
+    number = 2
+    while f"{name}-{number}".lower() in taken:
+        number += 1
+    return f"{name}-{number}"
+
+
+def _select_by_name(sources: list[Source], wanted: Sequence[str]) -> list[Source]:
+    names = [source.name for source in sources]
+    for name in wanted:
+        if name not in names:
+            raise InputError(f"--only names no dataset here: {name}. {near_match(name, names)}")
+    return [source for source in sources if source.name in wanted]

@@ -6,20 +6,24 @@ import threading
 import time
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from wekatune.backends.tasks import perform
-from wekatune.backends.weka import jvm, packages
-from wekatune.core.dataset import Dataset, Ints, Rows
+import numpy as np
+
+from wekatune.backends.registry import WEKA
+from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.errors import InputError, LostTaskError, WekatuneError
 from wekatune.core.notices import log
-from wekatune.core.task import Outcome, Task
+from wekatune.core.task import Outcome
+from wekatune.execution.job import Job
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 1
 _WITHOUT_WORKERS_SECONDS = 30
 _NO_SCHEDULER = "The cluster's scheduler no longer answers. Start it again and repeat the command to go on."
 _TASKS_A_THREAD = 4  # enough in the workers' queues to hide the trip to the scheduler
+_NO_DATA = Dataset((), np.empty((0, 0)), np.empty(0), class_index=0)
 
 
 class Cluster:
@@ -27,7 +31,6 @@ class Cluster:
         """Take a scheduler's address, or a client that stays the caller's to close."""
         self._owns_client = isinstance(scheduler, str)
         self._client = _connect(scheduler) if self._owns_client else scheduler
-        self._weka = jvm.weka_version()
         self._datasets: dict[str, Any] = {}
         self._closed = threading.Event()
         self._waiting: set[Future[list[Outcome]]] = set()
@@ -49,21 +52,22 @@ class Cluster:
             versions = self._client.run(_prepare_worker, on_error="return")
         except Exception as error:
             raise WekatuneError(f"The workers cannot run wekatune ({error}). Install it on each.") from error
-        faults = [
-            f"{worker}: {found if isinstance(found, Exception) else _mismatch(found, self._weka)}"
-            for worker, found in sorted(versions.items())
-            if found != self._weka
-        ]
+        faults = []
+        for worker, answer in sorted(versions.items()):
+            if isinstance(answer, Exception):
+                faults.append(f"{worker}: {answer}")
+            elif answer != WEKA.version():
+                faults.append(f"{worker}: {_mismatch(answer, WEKA.version())}")
         if faults:
             raise WekatuneError("Mend or stop these workers first.\n" + "\n".join(faults))
 
     def _watch(self) -> None:
-        """Count the workers' threads, since workers come and go. Dask itself would wait for one for ever."""
+        """Keep count of the workers' threads, and give up if none are left. Dask itself would wait for ever."""
         last_seen = time.monotonic()
         while not self._closed.wait(_POLL_SECONDS):
             try:
                 threads = sum(self._client.nthreads().values())
-            except Exception:  # which kind depends on the moment at which the scheduler went
+            except Exception:  # Dask raises different kinds, depending on the moment at which the scheduler died
                 self._give_up(_NO_SCHEDULER)
                 return
             if threads:
@@ -83,16 +87,12 @@ class Cluster:
     def cores(self) -> int:
         return int(max(self._threads, 1))
 
-    async def run(self, task: Task) -> list[Outcome]:
+    async def perform(self, job: Job) -> list[Outcome]:
         if self._lost or self._client.status != "running":
             raise WekatuneError(self._lost or _NO_SCHEDULER)
-        remote = self._client.submit(
-            _perform_remotely,
-            _Order(task, self._weka),
-            self._shared(task.train.dataset),
-            self._shared(task.test.dataset),
-            pure=False,
-        )
+        train = self._on_the_cluster(job.task.train.dataset)
+        test = self._on_the_cluster(job.task.test.dataset)
+        remote = self._client.submit(_perform_remotely, _Parcel(job), train, test, pure=False)
         local: Future[list[Outcome]] = Future()
         remote.add_done_callback(lambda done: self._relay(done, local))
         self._waiting.add(local)
@@ -120,8 +120,8 @@ class Cluster:
             with suppress(InvalidStateError):
                 waiting.set_exception(WekatuneError(cause))
 
-    def _shared(self, dataset: Dataset) -> Any:
-        # Submitted rather than scattered: the scheduler can then replace it when its worker dies.
+    def _on_the_cluster(self, dataset: Dataset) -> Any:
+        """A future for the dataset. Unlike a scattered one, the scheduler can restore it when its worker dies."""
         if dataset.digest not in self._datasets:
             key = f"dataset-{dataset.digest}"
             self._datasets[dataset.digest] = self._client.submit(_identity, dataset, key=key)
@@ -134,27 +134,37 @@ class Cluster:
             self._client.close()
 
 
-class _Order:
-    """A task without its datasets, which travel apart and only once."""
+class _Parcel:
+    """A job without its datasets, which travel apart and only once.
 
-    def __init__(self, task: Task, weka: str) -> None:
-        self.details = {name: value for name, value in vars(task).items() if name not in ("train", "test")}
-        self.train: Ints = task.train.index
-        self.test: Ints = task.test.index
-        self.weka = weka + packages.versions(task.learner)
+    It is no dataclass, since Dask would search one field by field for futures.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self.versions = job.versions
+        self._job = _with_datasets(job, _NO_DATA, _NO_DATA)
+
+    def unpack(self, train: Dataset, test: Dataset) -> Job:
+        return _with_datasets(self._job, train, test)
+
+
+def _with_datasets(job: Job, train: Dataset, test: Dataset) -> Job:
+    task = replace(job.task, train=Rows(train, job.task.train.index), test=Rows(test, job.task.test.index))
+    return replace(job, task=task)
 
 
 def _prepare_worker() -> str:
     """Start the JVM, and give its Weka's version."""
-    gc.freeze()  # see Resources.runner
-    return jvm.weka_version()
+    gc.freeze()  # for the same reason as in `open_runner`
+    return WEKA.version()
 
 
-def _perform_remotely(order: _Order, train: Dataset, test: Dataset) -> list[Outcome]:
-    task = Task(train=Rows(train, order.train), test=Rows(test, order.test), **order.details)
-    if (found := jvm.weka_version() + packages.versions(task.learner)) != order.weka:
-        raise WekatuneError(f"A worker {_mismatch(found, order.weka)}")
-    return perform(task)
+def _perform_remotely(parcel: _Parcel, train: Dataset, test: Dataset) -> list[Outcome]:
+    job = parcel.unpack(train, test)
+    for found, wanted in zip(job.versions, parcel.versions, strict=True):
+        if found != wanted:
+            raise WekatuneError(f"A worker {_mismatch(found, wanted)}")
+    return job.perform()
 
 
 def _identity(dataset: Dataset) -> Dataset:
@@ -162,7 +172,7 @@ def _identity(dataset: Dataset) -> Dataset:
 
 
 def _mismatch(found: str, wanted: str) -> str:
-    return f"has Weka {found}, not {wanted}. Install the same python-weka-wrapper3 and Weka packages everywhere."
+    return f"has {found}, not {wanted}. Install the same wekatune, python-weka-wrapper3 and Weka packages everywhere."
 
 
 def _connect(address: str) -> Any:

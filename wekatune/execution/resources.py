@@ -1,64 +1,63 @@
-"""Puts a runner together from what the user grants: cores, a cluster, time, a folder."""
+"""Puts a runner together from what the user grants: cores or a cluster, time, and a folder."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from wekatune.core.errors import counted
+from wekatune.backends.registry import DEFAULT_BACKENDS
+from wekatune.core.errors import InputError, counted
 from wekatune.core.folder import OutputFolder
 from wekatune.core.notices import log, no_effect
-from wekatune.execution import store
+from wekatune.execution import machine
 from wekatune.execution.cluster import Cluster
-from wekatune.execution.executors import Executor, Processes, Threads, usable_cores
-from wekatune.execution.runner import Progress, Runner
+from wekatune.execution.executors import Processes, Threads
+from wekatune.execution.job import Executor
+from wekatune.execution.progress import Listener
+from wekatune.execution.runner import Runner
+from wekatune.execution.store import FILE_NAME, Store
+from wekatune.options.groups import Resources
 
 
-@dataclass(frozen=True)
-class Resources:
-    out: Path | None = None
-    jobs: int | None = None
-    scheduler: Any = None
-    """A Dask scheduler's address, or a client."""
-    fresh: bool = False
-    time_limit: float | None = None
-    task_cap: float | None = None
-    listener: Callable[[Progress], None] = lambda progress: None
+@contextmanager
+def open_runner(resources: Resources, listener: Listener | None = None) -> Iterator[Runner]:
+    _check(resources)
+    with ExitStack() as stack:
+        # JPype runs Python's garbage collector after each of Java's. Frozen objects are spared that.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
+        store = None
+        if resources.out:
+            OutputFolder(resources.out)  # so that no work is done for a folder that cannot take it
+            store = stack.enter_context(closing(Store(resources.out / FILE_NAME)))
+        executor = stack.enter_context(closing(_executor(resources)))
+        runner = Runner(
+            executor,
+            DEFAULT_BACKENDS,
+            store,
+            fresh=resources.fresh,
+            time_limit=resources.time_limit,
+            task_cap=resources.task_cap,
+            listener=listener,
+        )
+        yield runner
+        if runner.progress.reused:
+            log.info("Ran %s; %d came from the store.", counted(runner.progress.done, "task"), runner.progress.reused)
 
-    @contextmanager
-    def runner(self) -> Iterator[Runner]:
-        if self.scheduler and self.jobs:
-            no_effect("--jobs", "the cluster's workers have their own threads")
-        if self.fresh and not self.out:
-            no_effect("--fresh", "without --out there is no store")
-        with ExitStack() as stack:
-            # JPype runs Python's collector after each of Java's, so spare it all that is already loaded.
-            gc.freeze()
-            stack.callback(gc.unfreeze)
-            kept = None
-            if self.out:
-                OutputFolder(self.out)  # so that no work is done for a folder that cannot take it
-                kept = stack.enter_context(closing(store.Store(self.out / store.FILE_NAME)))
-            runner = Runner(
-                stack.enter_context(closing(self._executor())),
-                kept,
-                fresh=self.fresh,
-                time_limit=self.time_limit,
-                task_cap=self.task_cap,
-                listener=self.listener,
-            )
-            yield runner
-            if runner.progress.reused:
-                log.info(
-                    "Ran %s; %d came from the store.",
-                    counted(runner.progress.done, "task"),
-                    runner.progress.reused,
-                )
 
-    def _executor(self) -> Executor:
-        if self.scheduler:
-            return Cluster(self.scheduler)
-        jobs = self.jobs or usable_cores()
-        return Processes(jobs, self.task_cap) if self.task_cap else Threads(jobs)
+def _check(resources: Resources) -> None:
+    on_a_cluster = resources.client or resources.scheduler
+    if on_a_cluster and resources.task_cap:
+        raise InputError("A cluster cannot end a running task. Drop --task-cap or --scheduler.")
+    if resources.client and resources.scheduler:
+        no_effect("--scheduler", "--client names the cluster")
+    if on_a_cluster and resources.jobs:
+        no_effect("--jobs", "the cluster's workers have their own threads")
+    if resources.fresh and not resources.out:
+        no_effect("--fresh", "without --out there is no store")
+
+
+def _executor(resources: Resources) -> Executor:
+    if cluster := resources.client or resources.scheduler:
+        return Cluster(cluster)
+    jobs = resources.jobs or machine.usable_cores()
+    return Processes(jobs, resources.task_cap) if resources.task_cap else Threads(jobs)

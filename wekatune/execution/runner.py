@@ -1,236 +1,248 @@
 """The one way to get a task done: from the store if it is there, otherwise from an executor.
 
-Searches are coroutines that await `Runner.run`. However many run side by side, they share one queue.
+Searches are coroutines that await `Runner.outcomes`. However many run side by side, they share one queue.
 """
 
 import asyncio
 import copy
-import heapq
-import itertools
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from wekatune.backends.compiled import cache, coverage
-from wekatune.backends.weka import jvm
-from wekatune.core.dataset import Dataset
+from wekatune.backends.protocol import Backend
 from wekatune.core.errors import OutOfHeapError, counted
 from wekatune.core.notices import log
 from wekatune.core.task import Outcome, Task, task_seconds
-from wekatune.execution.executors import Executor
-from wekatune.execution.keys import distrust_key, key_for, outcome_keys
-from wekatune.execution.store import Store
+from wekatune.execution.job import Executor, Job
+from wekatune.execution.progress import Listener, Progress
+from wekatune.execution.slots import Slots
+from wekatune.execution.store import Marks, Store
 
-Result = TypeVar("Result")
-_WEKA = ""
-"""In place of a kernel's version."""
 _LAST_ROUND_SECONDS = 1.0
 """How long past the time limit a staged task may take to hand in the stages that it has reached."""
 
 
 @dataclass
-class Progress:
-    done: int = 0
-    reused: int = 0
-    compiled: int = 0
-    """Of the tasks done or reused, those that the kernel answered."""
-    planned_effort: int = 0
-    done_effort: int = 0
-    planned_steps: int = 0
-    """Work that reveals its tasks bit by bit counts its own steps, which then measure the progress."""
-    done_steps: int = 0
+class Usage:
+    """What the tasks that were asked for took, whether they ran now or an earlier run stored them."""
+
+    cpu_seconds: float = 0.0
+    backends: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class _Request:
+    """A task, with the back ends that take it and each one's keys for its outcomes."""
+
+    task: Task
+    backends: tuple[Backend, ...]
+    keys: dict[str, list[bytes]]
+
+    @classmethod
+    def of(cls, task: Task, backends: Sequence[Backend]) -> "_Request":
+        takers = tuple(backend for backend in backends if backend.takes(task))
+        return cls(task, takers, {backend.name: backend.keys(task) for backend in takers})
 
     @property
-    def backends(self) -> dict[str, float]:
-        """The share of the tasks that each did, now or for the store."""
-        compiled = self.compiled / (self.done + self.reused or 1)
-        return {"weka": 1 - compiled, "compiled": compiled}
+    def authority(self) -> str:
+        """The last back end, for which the others stand in."""
+        return self.backends[-1].name
 
     @property
-    def share(self) -> float:
-        if self.planned_steps:
-            return self.done_steps / self.planned_steps
-        return self.done_effort / (self.planned_effort or 1)
+    def identity(self) -> tuple[bytes, ...]:
+        return tuple(self.keys[self.authority])
+
+    def only(self, positions: list[int]) -> "_Request":
+        keys = {name: [keys[position] for position in positions] for name, keys in self.keys.items()}
+        return _Request(self.task.only(positions), self.backends, keys)
 
 
 @dataclass
-class _Tally:
-    seconds: float = 0.0
+class _Work:
+    """What a runner and all its views know of the work in hand."""
+
+    in_flight: dict[object, asyncio.Future[list[Outcome]]] = field(default_factory=dict)
+    backlog: Counter[tuple[Backend, ...]] = field(default_factory=Counter)
+    """The effort of the tasks in flight, by the back ends that take them."""
+    performed: set[bytes] = field(default_factory=set)
+    """The keys of the outcomes that this command computed, and which so do not count as reused."""
+    planning_searches: int = 0
 
 
 class Runner:
-    """Hands out the executor's slots, keeps the time limit, and saves each outcome as it arrives."""
+    """Hands out the executor's slots, keeps the time limit, and saves each outcome as it arrives.
+
+    The methods that return a runner give a view of this one: it shares the queue and the store.
+    """
 
     def __init__(
         self,
         executor: Executor,
+        backends: Sequence[Backend],
         store: Store | None = None,
         *,
         fresh: bool = False,
         time_limit: float | None = None,
         task_cap: float | None = None,
-        listener: Callable[[Progress], None] = lambda progress: None,
+        listener: Listener | None = None,
     ) -> None:
+        self.backends = tuple(backends)
         self.progress = Progress()
-        self._executor, self._store, self._listener = executor, store, listener
-        self._fresh, self._task_cap = fresh, task_cap
+        self.usage = Usage()
+        self.marks = Marks(store)
+        self._executor = executor
+        self._store = store
+        self._fresh = fresh
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
+        self._task_cap = task_cap
+        self._listener = listener
         self._series = ""
-        self._weka = jvm.weka_version()
-        self._kernels = [_WEKA]
-        """Whose outcomes will do, by preference."""
-        self._answered_by: set[str] = set()
-        self._claims: list[None] = []
-        self._distrusted: set[bytes] = set()
-        self._computed: set[bytes] = set()
-        self._cpu, self._backlog = _Tally(), _Tally()
-        self._slots = _Slots(lambda: executor.capacity)
-        self._in_flight: dict[tuple[bytes, ...], asyncio.Future[list[Outcome]]] = {}
-
-    @property
-    def cpu_seconds(self) -> float:
-        """The CPU time of the tasks asked for, whenever they were run."""
-        return self._cpu.seconds
-
-    @property
-    def used_kernel(self) -> bool:
-        """Since `with_kernel`."""
-        return bool(self._answered_by - {_WEKA})
+        self._meters: tuple[Usage, ...] = (self.usage,)
+        self._slots = Slots(lambda: executor.capacity)
+        self._work = _Work()
 
     @property
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    async def claim_cores(self) -> float:
-        """For a search that suits its work to the time limit: its share, beside the others that start with it."""
-        self._claims.append(None)
-        await asyncio.sleep(0)
-        return self._executor.cores / len(self._claims)
+    async def share_of_cores(self) -> float:
+        """For a search that plans its work by the time limit. It shares with the others that start beside it."""
+        self._work.planning_searches += 1
+        await asyncio.sleep(0)  # lets those others register too
+        return self._executor.cores / self._work.planning_searches
+
+    def using(self, *backends: Backend) -> "Runner":
+        """A view whose tasks go to these back ends, in this order."""
+        view = copy.copy(self)
+        view.backends = backends
+        return view
 
     def ending_within(self, seconds: float) -> "Runner":
-        """A runner whose time limit may come sooner."""
-        twin = copy.copy(self)
-        twin._deadline = min(self._deadline, time.monotonic() + seconds)
-        return twin
+        """A view whose time limit may come sooner."""
+        view = copy.copy(self)
+        view._deadline = min(self._deadline, time.monotonic() + seconds)
+        return view
 
-    def metered(self, series: str = "") -> "Runner":
-        """A runner on the same queue and store, which counts the `cpu_seconds` of one series of tasks."""
-        twin = copy.copy(self)
-        twin._cpu, twin._series = _Tally(), series
-        return twin
+    def metered(self) -> "Runner":
+        """A view whose `usage` starts at nothing. Its tasks still count towards this runner's."""
+        view = copy.copy(self)
+        view.usage = Usage()
+        view._meters = (*self._meters, view.usage)
+        return view
+
+    def in_series(self, series: str) -> "Runner":
+        """A view for tasks whose times are compared. See `Task.series`."""
+        view = copy.copy(self)
+        view._series = series
+        return view
 
     def uncounted(self) -> "Runner":
-        """A runner on the same queue and store, whose tasks do not show in the progress."""
-        twin = copy.copy(self)
-        twin.progress, twin._listener = Progress(), lambda progress: None
-        return twin
+        """A view whose tasks do not show in the progress."""
+        view = copy.copy(self)
+        view.progress = Progress()
+        view._listener = None
+        return view
 
-    def with_kernel(self, *, alone: bool = False) -> "Runner":
-        """A runner that lets the compiled kernel answer. `alone`, it does not take Weka's outcomes from the store."""
-        twin = copy.copy(self)
-        twin._answered_by, twin._kernels = set(), [cache.version()] if alone else [_WEKA, cache.version()]
-        return twin
+    def has_stored(self, task: Task) -> bool:
+        return all(self._recall(self._request(task)))
 
-    def trusts_kernel(self, dataset: Dataset) -> bool:
-        key = distrust_key(cache.version(), dataset)
-        return key not in self._distrusted and not (self._store and self._store.get(key))
-
-    def distrust_kernel(self, dataset: Dataset) -> None:
-        """For good, if there is a store."""
-        self._distrusted.add(key := distrust_key(cache.version(), dataset))
-        if self._store:
-            self._store.put({key: Outcome()})
-
-    async def one(self, task: Task) -> Outcome:
-        [outcome] = await self.run(task)
+    async def outcome(self, task: Task) -> Outcome:
+        """For a task without stages, which is finished whatever the time limit."""
+        [outcome] = await self.outcomes(task)
         assert outcome is not None
         return outcome
 
-    async def run(self, task: Task, turn: int = 0) -> list[Outcome | None]:
-        """The task's outcomes, with None for any that the time limit cut off.
+    async def outcomes(self, task: Task, turn: int = 0) -> list[Outcome | None]:
+        """The task's outcomes, with None for any that the time limit cut off or that every back end declined.
 
-        Lower turns go first. Only the first outcome of a task in turn 0 outlives the limit.
+        Lower turns go first. Only the first outcome of a task in turn 0 outlives the time limit.
         """
-        keys = outcome_keys(replace(task, series=self._series), self._weka)
-        kernels = self._kernels if self._kernels != [_WEKA] and coverage.covers(task) else [_WEKA]
-        found = self._recall(keys, kernels)
-        missing = [position for position, outcome in enumerate(found) if outcome is None]
+        request = self._request(task)
+        outcomes = self._recall(request)
+        missing = [position for position, outcome in enumerate(outcomes) if outcome is None]
         if missing:
-            wanted, rest = tuple(keys[position] for position in missing), task.only(missing)
-            if kernels != [_WEKA]:
-                rest = replace(rest, backlog=coverage.weka_seconds(rest))
-            computed = await self._shared(rest, wanted, turn, needed=not turn and not found[0])
-            for position, outcome in zip(missing, computed, strict=False):
-                found[position] = outcome
-        elif not self._computed.issuperset(keys):
+            must_finish = turn == 0 and outcomes[0] is None
+            performed = await self._join_or_start(request.only(missing), turn, must_finish)
+            for position, outcome in zip(missing, performed, strict=False):
+                outcomes[position] = outcome
+        known = [outcome for outcome in outcomes if outcome]
+        if not missing and not self._work.performed.issuperset(request.identity):
             self.progress.reused += 1
-            self.progress.compiled += any(outcome and outcome.kernel for outcome in found)
-        if outcomes := [outcome for outcome in found if outcome]:
-            self._cpu.seconds += task_seconds(outcomes)
-            self._answered_by.update(outcome.kernel for outcome in outcomes)
-        return found
-
-    def _recall(self, keys: list[bytes], kernels: list[str]) -> list[Outcome | None]:
-        if self._store is None or self._fresh:
-            return [None] * len(keys)
-        places = [
-            [key_for(kernel, key) for kernel in kernels] + [self._capped(key)] * bool(self._task_cap) for key in keys
-        ]
-        stored = self._store.get_many([place for each in places for place in each])
-        return [next((stored[place] for place in each if place in stored), None) for each in places]
-
-    def _capped(self, key: bytes) -> bytes:
-        """Outlasting a cap is remembered for that cap only."""
-        return key + f"cap {self._task_cap or 0:g}".encode()
-
-    def _shared(self, task: Task, keys: tuple[bytes, ...], turn: int, *, needed: bool) -> asyncio.Future[list[Outcome]]:
-        """Searches that want the same task at the same time wait for one run of it."""
-        limited = not needed and self._deadline < math.inf
-        identity = (*keys, b"limited" * limited, b"compiled" * bool(task.backlog))
-        if identity not in self._in_flight:
-            self._backlog.seconds += task.backlog
-            self._in_flight[identity] = asyncio.ensure_future(self._compute(task, keys, turn, limited))
-            self._in_flight[identity].add_done_callback(lambda _: self._in_flight.pop(identity))
-        return self._in_flight[identity]
-
-    async def _compute(self, task: Task, keys: tuple[bytes, ...], turn: int, limited: bool) -> list[Outcome]:
-        patience = self.seconds_left + (_LAST_ROUND_SECONDS if task.stages[1:] else 0)
-        self.progress.planned_effort += task.effort
-        try:
-            async with asyncio.timeout(patience if limited else None) as limit:
-                outcomes = await self._execute(task, turn, limited)
-        except TimeoutError:
-            if limit.expired():
-                return []
-            outcomes = [Outcome(refusal=f"a task took more than {self._task_cap:g} s")] * len(keys)
-            keys = tuple(map(self._capped, keys))
-        finally:
-            self.progress.done_effort += task.effort
-            self._backlog.seconds -= task.backlog
-        if outcomes:
-            self._computed.update(keys)
-            self.progress.done += 1
-            self.progress.compiled += bool(outcomes[0].kernel)
-            if self._store:
-                self._store.put({key_for(each.kernel, key): each for key, each in zip(keys, outcomes, strict=False)})
-            self._listener(self.progress)
-            log.debug("Finished task %s", keys[0].hex())
+            self.progress.by_backend[known[0].backend] += 1
+        if known:
+            self._meter(known)
         return outcomes
 
-    async def _execute(self, task: Task, turn: int, limited: bool) -> list[Outcome]:
+    def _request(self, task: Task) -> _Request:
+        return _Request.of(replace(task, series=self._series), self.backends)
+
+    def _meter(self, outcomes: list[Outcome]) -> None:
+        for meter in self._meters:
+            meter.cpu_seconds += task_seconds(outcomes)
+            meter.backends.update(outcome.backend for outcome in outcomes)
+
+    def _recall(self, request: _Request) -> list[Outcome | None]:
+        """What the store has. The authority's outcomes are preferred to those of a back end that stands in for it."""
+        outcomes: list[Outcome | None] = [None] * len(request.identity)
+        if self._store is None or self._fresh:
+            return outcomes
+        places = list(reversed(request.keys.items()))
+        if self._task_cap:
+            places.append((request.authority, self._keys_under_cap(request)))
+        stored = self._store.get_many([key for _, keys in places for key in keys])
+        for backend, keys in places:
+            for position, key in enumerate(keys):
+                if outcomes[position] is None and key in stored:
+                    outcomes[position] = replace(stored[key], backend=backend)
+        return outcomes
+
+    def _keys_under_cap(self, request: _Request) -> list[bytes]:
+        """That a task outlasted a cap is remembered for that cap only."""
+        return [key + f"cap {self._task_cap:g}".encode() for key in request.identity]
+
+    def _join_or_start(self, request: _Request, turn: int, must_finish: bool) -> asyncio.Future[list[Outcome]]:
+        """Searches that want the same task at the same time wait for one performance of it."""
+        is_limited = not must_finish and self._deadline < math.inf
+        identity = (request.identity, request.backends, is_limited)
+        if identity not in self._work.in_flight:
+            self._work.backlog[request.backends] += request.task.effort
+            future = asyncio.ensure_future(self._perform_and_save(request, turn, is_limited))
+            future.add_done_callback(lambda _: self._work.in_flight.pop(identity))
+            self._work.in_flight[identity] = future
+        return self._work.in_flight[identity]
+
+    async def _perform_and_save(self, request: _Request, turn: int, is_limited: bool) -> list[Outcome]:
+        task = request.task
+        grace = _LAST_ROUND_SECONDS if len(task.stages) > 1 else 0
+        self.progress.planned_effort += task.effort
+        try:
+            async with asyncio.timeout(self.seconds_left + grace if is_limited else None) as time_limit:
+                outcomes = await self._perform(request, turn, is_limited)
+            keys = request.keys[outcomes[0].backend] if outcomes else []
+        except TimeoutError:
+            if time_limit.expired():
+                return []
+            over_cap = Outcome(refusal=f"a task took more than {self._task_cap:g} s", backend=request.authority)
+            keys = self._keys_under_cap(request)
+            outcomes = [over_cap] * len(keys)
+        finally:
+            self.progress.done_effort += task.effort
+            self._work.backlog[request.backends] -= task.effort
+        if outcomes:
+            self._save(request, dict(zip(keys, outcomes, strict=False)))
+        return outcomes
+
+    async def _perform(self, request: _Request, turn: int, is_limited: bool) -> list[Outcome]:
+        """Where Java's heap runs out, it tries again with half as many tasks at a time."""
         while True:
-            async with self._slots.taken(priority=(turn, -task.effort)) as width:
-                if limited and self.seconds_left <= 0:
+            async with self._slots.hold(priority=(turn, -request.task.effort)) as width:
+                if is_limited and self.seconds_left <= 0:
                     return []
-                # Alone, the kernel is being checked, which is worth loading it for.
-                least = 0 if _WEKA in self._kernels else cache.WORTH_LOADING
-                backlog = task.backlog and max(self._backlog.seconds, least)
+                job = Job(request.task, request.backends, self.seconds_left, self._work.backlog[request.backends])
                 try:
-                    return await self._executor.run(replace(task, seconds=self.seconds_left, backlog=backlog))
+                    return await self._executor.perform(job)
                 except OutOfHeapError:
                     if width == 1:
                         raise
@@ -238,64 +250,12 @@ class Runner:
                         self._slots.ceiling = width // 2
                         log.warning("Java's heap ran out; going on with %s.", counted(width // 2, "thread"))
 
-
-class _Slots:
-    """A semaphore that serves the lowest priority first, and whose width may change."""
-
-    def __init__(self, capacity: Callable[[], int]) -> None:
-        self.ceiling: int | None = None
-        self._capacity = capacity
-        self._taken = 0
-        self._waiting: list[tuple[tuple[int, int], int, asyncio.Future[int]]] = []
-        self._arrivals = itertools.count()
-
-    @property
-    def width(self) -> int:
-        return self.ceiling or self._capacity()
-
-    @asynccontextmanager
-    async def taken(self, priority: tuple[int, int]) -> AsyncIterator[int]:
-        """Hold a slot. Gives the width at the time of entry."""
-        admitted: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (priority, next(self._arrivals), admitted))
-        self._admit()
-        try:
-            yield await admitted
-        finally:
-            if not admitted.cancelled():
-                self._taken -= 1
-            self._admit()
-
-    def _admit(self) -> None:
-        while self._waiting and self._taken < self.width:
-            *_, admitted = heapq.heappop(self._waiting)
-            if not admitted.cancelled():
-                self._taken += 1
-                admitted.set_result(self.width)
-
-
-def complete(work: Coroutine[Any, Any, Result]) -> Result:
-    """Run a coroutine to its end from ordinary code, also where a loop is running, as in a notebook."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        return _complete_on_thread(work)
-    return asyncio.run(work)
-
-
-def _complete_on_thread(work: Coroutine[Any, Any, Result]) -> Result:
-    loop = asyncio.new_event_loop()
-    job = loop.create_task(work)
-
-    def drive() -> Result:
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            return runner.get_loop().run_until_complete(job)
-
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(drive).result()
-        except KeyboardInterrupt:
-            loop.call_soon_threadsafe(job.cancel)
-            raise
+    def _save(self, request: _Request, outcomes: dict[bytes, Outcome]) -> None:
+        if self._store:
+            self._store.put(outcomes)
+        self._work.performed.update(request.identity)
+        self.progress.done += 1
+        self.progress.by_backend[next(iter(outcomes.values())).backend] += 1
+        if self._listener:
+            self._listener(self.progress)
+        log.debug("Finished task %s", request.identity[0].hex())

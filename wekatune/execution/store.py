@@ -11,8 +11,9 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from wekatune.core.documents import check_version
 from wekatune.core.errors import InputError, WekatuneError
-from wekatune.core.task import Facts, Outcome
+from wekatune.core.task import ModelFacts, Outcome
 
 VERSION = 1
 FILE_NAME = "store.sqlite"
@@ -26,11 +27,10 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self._explained():
+        with self._explaining_errors():
             self._db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, check_same_thread=False)
             found = self._db.execute("PRAGMA user_version").fetchone()[0]
-            if found > VERSION:
-                raise InputError(f"{path}: format {found} comes from a newer wekatune. Upgrade to open it.")
+            check_version(found, VERSION, path)
             if self._db.execute("SELECT name FROM sqlite_master WHERE tbl_name != 'outcomes'").fetchone():
                 raise InputError(f"{path}: a database that wekatune did not write. Name another folder with --out.")
             self._use_write_ahead_log()
@@ -58,27 +58,29 @@ class Store:
         return self.get_many([key]).get(key)
 
     def get_many(self, keys: Sequence[bytes]) -> dict[bytes, Outcome]:
-        """Those that it has."""
+        """The outcomes of those keys that it has."""
         found: dict[bytes, Outcome] = {}
-        with self._explained():
+        with self._explaining_errors():
             for start in range(0, len(keys), _KEYS_A_QUERY):
                 some = keys[start : start + _KEYS_A_QUERY]
-                query = f"SELECT key, outcome FROM outcomes WHERE key IN ({', '.join('?' * len(some))})"
+                placeholders = ", ".join("?" * len(some))
+                query = f"SELECT key, outcome FROM outcomes WHERE key IN ({placeholders})"
                 found |= {key: _decode(blob) for key, blob in self._db.execute(query, some)}
         return found
 
     def put(self, outcomes: Mapping[bytes, Outcome]) -> None:
         """An outcome too large for SQLite is left out, and so is computed again when it is next wanted."""
         room = self._db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH) - _ROW_OVERHEAD
-        rows = [(key, blob) for key, outcome in outcomes.items() if len(blob := _encode(outcome)) <= room]
-        with self._explained(), self._db:
+        blobs = {key: _encode(outcome) for key, outcome in outcomes.items()}
+        rows = [(key, blob) for key, blob in blobs.items() if len(blob) <= room]
+        with self._explaining_errors(), self._db:
             self._db.executemany("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", rows)
 
     def close(self) -> None:
         self._db.close()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.OperationalError, sqlite3.DataError) as error:
@@ -93,6 +95,27 @@ class Store:
             ) from error
 
 
+class Marks:
+    """A set of texts that later commands should know of too. Without a store, it lasts for this command."""
+
+    def __init__(self, store: Store | None) -> None:
+        self._store = store
+        self._keys: set[bytes] = set()
+
+    def __contains__(self, text: str) -> bool:
+        key = self._key(text)
+        return key in self._keys or (self._store is not None and self._store.get(key) is not None)
+
+    def add(self, text: str) -> None:
+        self._keys.add(self._key(text))
+        if self._store:
+            self._store.put({self._key(text): Outcome()})
+
+    @staticmethod
+    def _key(text: str) -> bytes:
+        return f"mark: {text}".encode()
+
+
 def _encode(outcome: Outcome) -> bytes:
     """A line of JSON, the probabilities, then the model. zlib's checksum exposes damage on reading."""
     head = {
@@ -101,7 +124,7 @@ def _encode(outcome: Outcome) -> bytes:
         "predict_seconds": outcome.predict_seconds,
         "facts": msgspec.to_builtins(outcome.facts),
         "refusal": outcome.refusal,
-    } | ({"kernel": outcome.kernel} if outcome.kernel else {})
+    }
     body = outcome.probabilities.astype("<f8").tobytes() + (outcome.model or b"")
     return zlib.compress(json.dumps(head).encode() + b"\n" + body, level=1)
 
@@ -109,6 +132,12 @@ def _encode(outcome: Outcome) -> bytes:
 def _decode(blob: bytes) -> Outcome:
     line, _, body = zlib.decompress(blob).partition(b"\n")
     head = json.loads(line.decode())
-    probabilities = np.ndarray(head.pop("shape"), "<f8", body)
-    facts = msgspec.convert(head.pop("facts"), Facts)
-    return Outcome(probabilities, facts=facts, model=body[probabilities.nbytes :] or None, **head)
+    probabilities = np.ndarray(head["shape"], "<f8", body)
+    return Outcome(
+        probabilities,
+        head["fit_seconds"],
+        head["predict_seconds"],
+        facts=msgspec.convert(head["facts"], ModelFacts),
+        model=body[probabilities.nbytes :] or None,
+        refusal=head["refusal"],
+    )

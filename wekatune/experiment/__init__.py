@@ -1,1 +1,1 @@
-"""Contenders by datasets by folds, sweeps, and their statistics."""
+"""Contenders by datasets by folds: the plan, carrying it out, and its record. Start at `execute.py`."""

@@ -3,20 +3,26 @@
 import numpy as np
 
 from wekatune.core.dataset import Floats, Ints, Rows
-from wekatune.core.metrics import Predictions
+from wekatune.metrics.predictions import Predictions
 
+_NOTABLE_CLASS_SHIFT = 0.2
 _MANY_TWINS = 0.25
+_FEWEST_TEST_ROWS = 20
 _MOST_CELLS = 5_000_000
 
 
 def classes_differ(train: Floats, test: Floats) -> bool:
     """True if over a fifth of the test rows would have to change class to match, and twice what chance gives."""
-    parts = [classes[~np.isnan(classes)].astype(int) for classes in (train, test)]
-    size = max(part.max() for part in parts) + 1
-    first, second = (np.bincount(part, minlength=size) / len(part) for part in parts)
-    spread = np.sqrt(first * (1 - first) * sum(1 / len(part) for part in parts))
-    by_chance = spread.sum() * np.sqrt(2 / np.pi) / 2
-    return bool(np.abs(first - second).sum() / 2 > max(0.2, 2 * by_chance))
+    in_train = train[~np.isnan(train)].astype(int)
+    in_test = test[~np.isnan(test)].astype(int)
+    classes = max(in_train.max(), in_test.max()) + 1
+    train_shares = np.bincount(in_train, minlength=classes) / len(in_train)
+    test_shares = np.bincount(in_test, minlength=classes) / len(in_test)
+    shift = np.abs(train_shares - test_shares).sum() / 2
+
+    standard_errors = np.sqrt(train_shares * (1 - train_shares) * (1 / len(in_train) + 1 / len(in_test)))
+    by_chance = standard_errors.sum() * np.sqrt(2 / np.pi) / 2  # a normal error's mean size is sqrt(2/pi) of its sd
+    return bool(shift > max(_NOTABLE_CLASS_SHIFT, 2 * by_chance))
 
 
 def twin_share(train: Rows, test: Rows) -> float:
@@ -25,24 +31,27 @@ def twin_share(train: Rows, test: Rows) -> float:
     A few nominal columns make twins by chance, so they must be three times as common as with each column shuffled.
     Sparse data and texts are not looked at.
     """
-    if len(test) < 20 or train.dataset.sparse or train.dataset.texts is not None:
+    if len(test) < _FEWEST_TEST_ROWS or train.dataset.sparse or train.dataset.texts is not None:
         return 0
     features = train.dataset.features
     seen = {row.tobytes() for row in train.dataset.values[train.index][:, features]}
+
+    def share_seen(rows: Floats) -> float:
+        return float(np.mean([row.tobytes() in seen for row in rows]))
+
     sample = test.dataset.values[test.index[: _MOST_CELLS // len(features)]][:, features]
-    found, by_chance = (
-        float(np.mean([row.tobytes() in seen for row in rows]))
-        for rows in (sample, np.random.default_rng(1).permuted(sample, axis=0))
-    )
-    return found if found >= max(_MANY_TWINS, 3 * by_chance) else 0
+    share = share_seen(sample)
+    by_chance = share_seen(np.random.default_rng(1).permuted(sample, axis=0))
+    return share if share >= max(_MANY_TWINS, 3 * by_chance) else 0
 
 
-def independent_rows(predictions: Predictions, groups: Ints) -> float:
-    """The count of independent rows whose error would vary as much as that of these groups does."""
-    _, group_of = np.unique(groups, return_inverse=True)
-    count, error = int(group_of.max()) + 1, predictions.wrong / predictions.total
-    surplus = np.bincount(group_of, predictions.weights * (predictions.mistakes - error))
-    variance = surplus @ surplus / predictions.total**2 * count / max(count - 1, 1)
-    if count < 2 or not 0 < error < 1:  # nothing shows how alike a group's rows are, so take the worst
-        return count
-    return float(np.clip(error * (1 - error) / max(variance, 1e-300), count, len(groups)))
+def effective_sample_size(predictions: Predictions, groups: Ints) -> float:
+    """The count of independent rows whose error would vary as much as the error of these groups does."""
+    names, group_of_row = np.unique(groups, return_inverse=True)
+    group_count = len(names)
+    error = predictions.wrong / predictions.total
+    if group_count < 2 or not 0 < error < 1:  # nothing shows how alike a group's rows are, so assume the worst
+        return group_count
+    residuals = np.bincount(group_of_row, predictions.weights * (predictions.mistakes - error))
+    variance = residuals @ residuals / predictions.total**2 * group_count / (group_count - 1)
+    return float(np.clip(error * (1 - error) / max(variance, 1e-300), group_count, len(groups)))

@@ -1,96 +1,104 @@
 """An experiment file: the data, the contenders and the options of a comparison, as TOML."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from wekatune.core.errors import InputError
-from wekatune.data.text import read_text
+from wekatune.core.documents import check_version
+from wekatune.core.errors import InputError, near_match
+from wekatune.core.text import read_text
+from wekatune.experiment.planning import Contender
+from wekatune.options.commands import ExperimentOptions
+from wekatune.options.declaring import Options, declarations
+from wekatune.options.groups import ComparisonDesign
 
 VERSION = 1
 
 
-class _Experiment(msgspec.Struct, forbid_unknown_fields=True):
-    """The keys are the flags of `compare` that shape its results."""
+@dataclass(frozen=True)
+class Experiment:
+    data: Any
+    contenders: Sequence[Contender]
+    options: Options
+
+
+class _Layout(msgspec.Struct):
+    """The keys of a file that are no options, or whose options name files."""
 
     version: int = VERSION
     data: str | list[str] = []
     learner: str | list[str] = []
     method: str | list[str] = []
-    outside: dict[str, str] | None = None
-    only: str | list[str] | None = None
-    metric: str | None = None
-    cost_matrix: str | list[list[float]] | None = None
-    folds: int | None = None
-    repeats: int | None = None
-    search_folds: int | None = None
-    seed: int | None = None
-    class_name: str | None = None
-    ignore: str | list[str] | None = None
-    nominal: str | list[str] | None = None
-    numeric: str | list[str] | None = None
-    text: str | list[str] | None = None
-    missing: str | list[str] | None = None
-    positive: str | int | None = None
-    group: str | None = None
-    time: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header_line: int | None = None
-    sheet: str | None = None
+    outside: dict[str, str] = {}
 
 
-def contenders_in(keywords: Mapping[str, Any]) -> list[tuple[str, str]]:
+def contenders_in(keywords: Mapping[str, Any]) -> list[Contender]:
     """The entries of `learner` and `method`, in the order in which they stand."""
-    kinds = [kind for kind in keywords if kind in ("learner", "method")]
-    return [(kind, str(text)) for kind in kinds for text in _as_list(keywords[kind] or [])]
+    contenders = []
+    for kind, given in keywords.items():
+        if kind in ("learner", "method") and given:
+            contenders += [Contender(kind, str(text)) for text in _as_list(given)]  # type: ignore[arg-type]
+    return contenders
 
 
-def with_experiment_files(data: Any, given: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The data and the options, with a .toml file among the paths unfolded. Given options add to it or overrule it."""
-    paths = _as_list(data) if isinstance(data, str | PathLike | Sequence) else []
+def with_experiment_file(given: Experiment) -> Experiment:
+    """Unfolds a .toml file among the data. What the user gave beside it adds to the file, or overrules it."""
+    paths = _as_list(given.data) if isinstance(given.data, str | PathLike | Sequence) else []
     files = [Path(path) for path in paths if isinstance(path, str | PathLike) and Path(path).suffix.lower() == ".toml"]
     if not files:
-        return data, dict(given)
+        return given
     if len(files) > 1:
         raise InputError(f"{files[0]} and {files[1]} are both experiment files. Name just one.")
-    listed, options = _read(files[0])
-    paths = [*listed, *(path for path in paths if Path(path) != files[0])]
-    if not paths:
+    stored = _read(files[0])
+    data = [*stored.data, *(path for path in paths if Path(path) != files[0])]
+    if not data:
         raise InputError(f'{files[0]}: it names no data. Add a line such as data = ["tables/"].')
-    added = {
-        "contenders": [*options["contenders"], *given.get("contenders", ())],
-        "outside": options.get("outside", {}) | (given.get("outside") or {}),
-    }
-    return paths, options | {name: value for name, value in given.items() if value is not None} | added
+    outside = {**_outside(stored), **_outside(given)}
+    options = given.options.with_defaults(stored.options).with_values(outside=outside)
+    return Experiment(data, [*stored.contenders, *given.contenders], options)
 
 
-def _read(path: Path) -> tuple[list[Path], dict[str, Any]]:
-    """Its paths start from its own folder."""
+def _outside(experiment: Experiment) -> Mapping[str, Any]:
+    return experiment.options.part(ComparisonDesign).outside or {}
 
-    def beside(text: str) -> str:
-        name, mark, file = text.rpartition("=")
-        return f"{name}{mark}{path.parent / file}" if (path.parent / file).is_file() else text
 
+def _read(path: Path) -> Experiment:
+    """The paths in a file start from its own folder."""
     try:
-        options = {key.replace("-", "_"): value for key, value in msgspec.toml.decode(read_text(path)).items()}
-        if "class" in options:
-            options["class_name"] = options.pop("class")
-        if isinstance(version := options.pop("version", VERSION), int) and version > VERSION:
-            raise InputError(f"{path}: format {version} comes from a newer wekatune. Upgrade to open it.")
-        experiment = msgspec.convert(options, _Experiment)
+        keys = {key.replace("-", "_"): value for key, value in msgspec.toml.decode(read_text(path)).items()}
+        check_version(keys.get("version"), VERSION, path)
+        layout = msgspec.convert(keys, _Layout)
     except msgspec.DecodeError as error:
         raise InputError(f"{path}: {error}. An experiment file is TOML with `data`, `learner` and `method`.") from error
-    contenders = [(kind, beside(text) if kind == "method" else text) for kind, text in contenders_in(options)]
-    options = {key: value for key, value in options.items() if key not in ("data", "learner", "method")}
-    options["outside"] = {name: path.parent / file for name, file in (experiment.outside or {}).items()}
-    if isinstance(experiment.cost_matrix, str):
-        options["cost_matrix"] = beside(experiment.cost_matrix)
-    return [path.parent / each for each in _as_list(experiment.data)], options | {"contenders": contenders}
+    folder = path.parent
+    contenders = [
+        Contender(kind, _from_folder(folder, text) if kind == "method" else text) for kind, text in contenders_in(keys)
+    ]
+    keywords = {key: value for key, value in keys.items() if key not in _Layout.__struct_fields__}
+    keywords["outside"] = {name: folder / file for name, file in layout.outside.items()}
+    if "class" in keywords:
+        keywords["class_name"] = keywords.pop("class")
+    known = [*_Layout.__struct_fields__, *declarations(ExperimentOptions)]
+    for keyword in keywords:
+        if keyword not in known:
+            raise InputError(f"{path}: there is no key {keyword}. {near_match(keyword, sorted(known))}")
+    if isinstance(keywords.get("cost_matrix"), str):
+        keywords["cost_matrix"] = _from_folder(folder, keywords["cost_matrix"])
+    try:
+        options = Options(ExperimentOptions, keywords)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return Experiment([folder / name for name in _as_list(layout.data)], contenders, options)
+
+
+def _from_folder(folder: Path, text: str) -> str:
+    """`FILE` or `NAME=FILE` with the folder put in, if that file is there. Other text stays as it is."""
+    name, equals, file = text.rpartition("=")
+    return f"{name}{equals}{folder / file}" if (folder / file).is_file() else text
 
 
 def _as_list(given: Any) -> list[Any]:

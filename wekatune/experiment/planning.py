@@ -1,193 +1,180 @@
-"""Turns what a user asks for into a plan. `evaluate` fills the gaps from what `tune` recorded."""
+"""Turns what a user asks for into a plan. `evaluate` takes what is left open from the record of `tune`."""
 
+import dataclasses
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-import pandas as pd
 from msgspec.structs import replace
 
-from wekatune.backends.weka import learners
-from wekatune.core.errors import InputError, counted, near_match
-from wekatune.core.metrics import METRICS, find_metric
+from wekatune.core.errors import InputError
+from wekatune.core.named_files import named_files_digest
 from wekatune.core.notices import log, no_effect
-from wekatune.core.options import Options
-from wekatune.execution.keys import named_files_digest
 from wekatune.experiment.archive import load_runs
-from wekatune.experiment.run import BASELINE, TIME, Plan, Run
+from wekatune.experiment.fixed_setting import with_fixed_setting
+from wekatune.experiment.plan import BASELINE, Plan
+from wekatune.experiment.record import Run
+from wekatune.metrics.registry import COST, find_measure
+from wekatune.options.declaring import Options
+from wekatune.options.groups import (
+    ComparisonDesign,
+    DecisionOptions,
+    MethodOptions,
+    Scoring,
+    SearchOptions,
+    Structure,
+    Workplace,
+)
 from wekatune.resampling import CrossValidation
-from wekatune.search import method as methods
-from wekatune.search import stock
-from wekatune.search.choice import Rules
-from wekatune.search.grid import settings, shown
-from wekatune.search.method import Method, compose, load_method, method_for, with_distinct_names
-from wekatune.search.unused import warn_of_unused
+from wekatune.search.compose import DEFAULT_METHOD, check_search, compose, method_for, with_distinct_names
+from wekatune.search.grid.method import GridMethod
+from wekatune.search.kinds import AnyMethod, OutsideMethod
+from wekatune.search.method_file import load_method
 
-_NAMED = re.compile(r"\s*((?:(?! -)[^=])+?)\s*=\s*(.*)", re.DOTALL)
+_DEFAULT_BASELINE = "lb"
+_NAME_AND_TEXT = re.compile(r"\s*((?:(?! -)[^=])+?)\s*=\s*(.*)", re.DOTALL)
+"""As in `knn=IBk -K 3`. An `=` after a learner's first option belongs to that learner."""
+
+
+class Contender(NamedTuple):
+    """One `--learner` or `--method` of a comparison, as it was typed."""
+
+    kind: Literal["learner", "method"]
+    text: str
 
 
 def plan_tuning(options: Options) -> Plan:
     plan = _plan(options)
-    _check_search(plan, options)
+    check_search(plan.method, plan.search, options)
     return plan
 
 
 def plan_evaluation(options: Options) -> Plan:
-    if _names_method(options):
+    out = options.part(Workplace).out
+    if options.gives("method") or options.gives("learner"):
         plan = _plan(options)
-        tuned = recorded_run(options.out, plan.method, any_grid=not plan.method.grid)
+        has_grid = isinstance(plan.method, GridMethod) and bool(plan.method.grid)
+        tuned = latest_tuning(out, plan.method, any_grid=not has_grid)
         log.info("Applying %s.", plan.method.name)
+    elif tuned := latest_tuning(out):
+        plan = _plan(options, tuned.plan)
+        log.info("Applying %s, which tune recorded in %s.", tuned.plan.method.name, out)
+        if plan.decision.positive and not options.gives("positive"):
+            log.info("As in that run, --positive is %s.", plan.decision.positive)
     else:
-        tuned = recorded_run(options.out)
-        plan = _plan(options, tuned.plan if tuned else None)
-        origin = f"which tune recorded in {options.out}" if tuned else "the default, since no run of tune is recorded"
-        log.info("Applying %s, %s.", (tuned.plan if tuned else plan).method.name, origin)
-    if options.fixed:
-        return _fixed(plan, tuned, options)
-    _check_search(plan, options)
+        plan = _plan(options)
+        log.info("Applying %s, the default, since no run of tune is recorded.", plan.method.name)
+    if options.gives("fixed"):
+        return with_fixed_setting(plan, tuned, options)
+    check_search(plan.method, plan.search, options)
     return plan
 
 
-def plan_comparison(options: Options) -> Plan:
-    contenders = [_contender(kind, text) for kind, text in options.contenders]
-    contenders += [Method(methods.VERSION, name) for name in options.outside]
-    if not contenders:
-        raise InputError("There is nothing to compare. Name each contender with --learner or --method.")
-    for contender in contenders:
-        contender.check()
-    if options.time and not options.group and options.repeats not in (None, 1):
-        no_effect("--repeats", "time allows only one way to cut the rows")
-    if not any(each.grid or each.members for each in contenders) and options.search_folds:
-        no_effect("--search-folds", "no contender tunes itself")
-    rules = replace(Rules.of(options), folds=options.search_folds or Rules().folds)
-    if options.metric and rules.costs:
-        no_effect("--metric", "a cost matrix scores by mean cost")
-    repeats = 1 if options.time and not options.group else options.repeats or 10
-    return Plan(
-        _with_own_names(contenders),
-        rules,
-        "cost" if rules.costs else _measure(options.metric or "error"),
-        CrossValidation(options.folds or 10, repeats, rules.seed),
-        group=options.group,
-        time=options.time,
-        positive=options.positive,
-        named_files=_named_files(contenders),
-    )
-
-
-def _contender(kind: str, text: str) -> Method:
-    """From `IBk -K 3`, or with a name of its own, `knn=IBk -K 3`."""
-    named = None if kind == "method" and Path(text).is_file() else _NAMED.fullmatch(text)
-    method = (load_method if kind == "method" else method_for)(named[2] if named else text)
-    return replace(method, name=named[1] if named else method.name, title="")
-
-
-def _with_own_names(contenders: list[Method]) -> list[Method]:
-    distinct = with_distinct_names(contenders)
-    for before, after in zip(contenders, distinct, strict=True):
-        if before != after:
-            log.warning("Two contenders are named %s, so one is %s. Name them as in knn=IBk.", before.name, after.name)
-    return [replace(each, title="") for each in distinct]
-
-
-def _measure(name: str) -> str:
-    measure = name.lower().replace("_", "-").replace(" ", "-")
-    if measure not in (*METRICS, TIME, "time"):
-        raise InputError(f"There is no metric {name}. {near_match(name, [*METRICS, TIME])}")
-    return TIME if measure == "time" else measure
-
-
-def _named_files(contenders: list[Method]) -> str:
-    texts = [text for each in contenders for text in (each.learner, *(m.learner for m in each.members)) if text]
-    digests = "".join(named_files_digest(learners.parse(text)) for text in texts)
-    return digests and hashlib.sha256(digests.encode()).hexdigest()[:6]
-
-
-def _names_method(options: Options) -> bool:
-    return options.method is not None or options.learner is not None
-
-
 def _plan(options: Options, recorded: Plan | None = None) -> Plan:
-    earlier = recorded or Plan([load_method("l5"), load_method("lb")], Rules())
-    start = options.method if _names_method(options) else earlier.method
-    method = compose(start, options.learner, options.grid, options.metric, options.budget)
-    baseline = earlier.contenders[BASELINE] if options.baseline is None else method_for(options.baseline)
+    earlier = recorded or Plan([load_method(DEFAULT_METHOD), load_method(_DEFAULT_BASELINE)], SearchOptions())
+    scoring = options.part(Scoring)
+    method = compose(options.part(MethodOptions), default=earlier.method)
+    baseline = earlier.contenders[BASELINE] if scoring.baseline is None else method_for(scoring.baseline)
     baseline.check()
-    rules = Rules.of(options, replace(earlier.rules, costs=None) if options.metric else earlier.rules)
-    if options.cost_matrix is not None and not options.metric and recorded:  # they overrule the recorded metric
+
+    # The engine changes no result, so it is not inherited. A new metric and new costs each overrule the other.
+    inherited = dataclasses.replace(earlier.search, engine=SearchOptions().engine)
+    if options.gives("metric"):
+        inherited = dataclasses.replace(inherited, cost_matrix=None)
+    elif recorded and options.gives("cost_matrix"):
         method = replace(method, metric="error")
-    if rules.costs and method.metric != "error":
+    search = options.over(inherited)
+    if search.cost_matrix and method.metric != "error":
         raise InputError("A cost matrix chooses by mean cost. Drop it, or drop the metric.")
+
     return Plan(
-        [method, baseline],
-        rules,
-        "cost" if rules.costs else method.metric,
-        CrossValidation(options.outer_folds, seed=rules.seed) if options.outer_folds else None,
-        options.reshuffle,
-        group=options.group,
-        time=options.time,
-        positive=options.positive,
-        calibrate=options.calibrate or earlier.calibrate,
-        threshold=earlier.threshold if options.threshold is None else options.threshold,
+        contenders=[method, baseline],
+        search=search,
+        decision=_decision(options, earlier.decision, method, search),
+        structure=options.part(Structure),
+        measure_name=method.choosing_metric(search).name,
+        resampling=CrossValidation(scoring.outer_folds, seed=search.seed) if scoring.outer_folds else None,
+        reshuffle=scoring.reshuffle,
         named_files=_named_files([method, baseline]),
     )
 
 
-def _check_search(plan: Plan, options: Options) -> None:
-    if plan.rules.engine == "stock":
-        stock.selector(plan.method, plan.rules)
-        if options.time_limit is not None:
-            raise InputError("--engine stock cannot stop early. Drop --time-limit, or drop --engine stock.")
-    warn_of_unused(plan.method, plan.rules, options)
+def _decision(options: Options, earlier: DecisionOptions, method: AnyMethod, search: SearchOptions) -> DecisionOptions:
+    """The positive class is inherited wherever a result depends on it. Otherwise new data need not have that class."""
+    decision = options.over(earlier)
+    depends_on_class = decision.threshold is not None or method.choosing_metric(search).of_one_class
+    if depends_on_class or options.gives("positive"):
+        return decision
+    return dataclasses.replace(decision, positive=None)
 
 
-def recorded_run(out: Path | None, method: Method | None = None, *, any_grid: bool = False) -> Run | None:
-    """The folder's latest run of `tune`; of one method, on the splits as given, if that is named."""
-    runs = [run for run in load_runs(out) if run.command == "tune" and not run.plan.method.is_outside] if out else []
-    if method:
-        runs = [run for run in runs if run.plan.reshuffle is None and _is_run_of(run.plan.method, method, any_grid)]
-    return runs[-1] if runs else None
+def plan_comparison(contenders: Sequence[Contender], options: Options) -> Plan:
+    design = options.part(ComparisonDesign)
+    structure = options.part(Structure)
+    methods = [*map(_contender_method, contenders), *(OutsideMethod(name=name) for name in design.outside or ())]
+    if not methods:
+        raise InputError("There is nothing to compare. Name each contender with --learner or --method.")
+    for method in methods:
+        method.check()
+    search = dataclasses.replace(options.part(SearchOptions), folds=design.search_folds)
+
+    by_time_alone = structure.time and not structure.group
+    if by_time_alone and options.gives("repeats") and design.repeats > 1:
+        no_effect("--repeats", "time allows only one way to cut the rows")
+    if options.gives("search_folds") and not any(method.tunes_itself for method in methods):
+        no_effect("--search-folds", "no contender tunes itself")
+    if options.gives("metric") and search.cost_matrix:
+        no_effect("--metric", "a cost matrix scores by mean cost")
+
+    return Plan(
+        contenders=_with_own_names(methods),
+        search=search,
+        decision=options.part(DecisionOptions),
+        structure=structure,
+        measure_name=COST.name if search.cost_matrix else find_measure(design.metric).name,
+        resampling=CrossValidation(design.folds, 1 if by_time_alone else design.repeats, design.seed),
+        named_files=_named_files(methods),
+    )
 
 
-def _is_run_of(recorded: Method, method: Method, any_grid: bool) -> bool:
-    same_grid = any_grid or recorded.grid == method.grid
-    return same_grid and (recorded.learner, recorded.members) == (method.learner, method.members)
+def _contender_method(contender: Contender) -> AnyMethod:
+    load = load_method if contender.kind == "method" else method_for
+    is_file = contender.kind == "method" and Path(contender.text).is_file()  # whose name may hold an `=`
+    named = None if is_file else _NAME_AND_TEXT.fullmatch(contender.text)
+    if named is None:
+        return replace(load(contender.text), title="")
+    name, text = named.groups()
+    return replace(load(text), name=name, title="")
 
 
-def _fixed(plan: Plan, tuned: Run | None, options: Options) -> Plan:
-    method, baseline = _best_overall(tuned), plan.contenders[BASELINE]
-    searching = {
-        "--grid": options.grid and not _names_method(options),  # with a method, it says which run of tune is meant
-        "--budget": options.budget,
-        "--race": options.race,
-        "--folds": options.folds and not baseline.grid,
-        "--engine": options.engine,
-        "--time-limit": options.time_limit,
-    }
-    for option in filter(searching.get, searching):
-        no_effect(option, "--fixed does not search")
-    if plan.method.metric != method.metric:
-        log.warning("The setting was chosen by %s in tune; %s only scores it.", method.metric, plan.method.metric)
-        method = replace(method.renamed(plan.method.metric), metric=plan.method.metric)
-    return replace(plan, contenders=[method, baseline], fixed=True)
+def _with_own_names(methods: list[AnyMethod]) -> list[AnyMethod]:
+    distinct = with_distinct_names(methods)
+    for before, after in zip(methods, distinct, strict=True):
+        if before != after:
+            log.warning("Two contenders are named %s, so one is %s. Name them as in knn=IBk.", before.name, after.name)
+    return [replace(method, title="") for method in distinct]
 
 
-def _best_overall(tuned: Run | None) -> Method:
-    """The method frozen at the setting with the best mean cross-validation rank. The earliest wins a tie."""
-    if tuned is None or not tuned.plan.method.grid:
-        raise InputError(
-            "--fixed needs a search of this grid in the output folder. Run `wekatune tune` with this --out first."
-        )
-    method, rules = tuned.plan.method, tuned.plan.rules
-    if rules.engine == "stock" or rules.race or any(result.partial for result in tuned.results):
-        raise InputError(
-            "--fixed needs every setting's score. Repeat tune without --engine stock, --race or --time-limit."
-        )
-    loss = find_metric(method.metric, rules.costs).loss
-    searches = [result.search for result in tuned.results if result.search]
-    losses = [[None if trial.score is None else loss(trial.score) for trial in each.trials] for each in searches]
-    best = pd.DataFrame(losses, dtype=float).rank(axis=1, na_option="bottom").mean().idxmin()
-    setting = settings(method.parsed_grid(), method.budget, rules.seed)[best]
-    learner = method.parsed_learner().with_setting(setting)
-    log.info("%s has the best mean rank over %s.", learner.short, counted(len(losses), "dataset"))
-    return replace(method.renamed("fixed"), grid={path: shown(value) for path, value in setting.items()}, budget=None)
+def _named_files(methods: list[AnyMethod]) -> str:
+    digests = "".join(named_files_digest(learner) for method in methods for learner in method.learners)
+    return hashlib.sha256(digests.encode()).hexdigest()[:6] if digests else ""
+
+
+def latest_tuning(out: Path | None, method: AnyMethod | None = None, *, any_grid: bool = False) -> Run | None:
+    """The folder's latest run of `tune`. With a method, it is the latest of that method on the splits as given."""
+    runs = load_runs(out) if out else []
+    for run in reversed(runs):
+        if run.command != "tune" or isinstance(run.plan.method, OutsideMethod):
+            continue
+        if method is None or (run.plan.reshuffle is None and _search_alike(run.plan.method, method, any_grid)):
+            return run
+    return None
+
+
+def _search_alike(first: AnyMethod, second: AnyMethod, any_grid: bool) -> bool:
+    """Whether two methods try the same learners, whatever their names, metrics and budgets."""
+    if isinstance(first, GridMethod) and isinstance(second, GridMethod):
+        return first.learner == second.learner and (any_grid or first.grid == second.grid)
+    return replace(first, name=second.name, title=second.title, metric=second.metric) == second

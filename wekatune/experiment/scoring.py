@@ -1,7 +1,6 @@
 """Turns the contenders' fits on a dataset's folds into its result."""
 
 import hashlib
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,105 +8,136 @@ from functools import cached_property
 import numpy as np
 
 from wekatune.core.dataset import Floats, Fold, Ints
-from wekatune.core.metrics import METRICS, Predictions, find_metric
 from wekatune.data.splits import Split
 from wekatune.experiment import diagnostics
-from wekatune.experiment.fitting import Fit
-from wekatune.experiment.run import TIME, Entry, Estimate, FoldSizes, Plan, Result, Search
+from wekatune.experiment.outside import FoldNumber
+from wekatune.experiment.plan import Plan
+from wekatune.experiment.record import Entry, Estimate, FoldSizes, Result
+from wekatune.metrics.measure import Metric, defined
+from wekatune.metrics.predictions import Predictions
+from wekatune.metrics.registry import METRICS, TRAINING_TIME, find_metric
+from wekatune.model.build import Trained
 
 
 @dataclass(frozen=True)
-class Cut:
-    """The folds that a dataset's contenders are scored on."""
+class ScoringFolds:
+    """The folds that all of a dataset's contenders are scored on."""
 
     split: Split
     estimate: Estimate
     repeats: Sequence[Sequence[Fold]]
 
     @cached_property
-    def folds(self) -> list[Fold]:
-        return [fold for repeat in self.repeats for fold in repeat]
+    def numbered(self) -> dict[FoldNumber, Fold]:
+        return {
+            FoldNumber(repeat, number): fold
+            for repeat, folds in enumerate(self.repeats, start=1)
+            for number, fold in enumerate(folds, start=1)
+        }
 
     @cached_property
-    def repeat_numbers(self) -> list[int]:
-        return [number for number, repeat in enumerate(self.repeats, start=1) for _ in repeat]
+    def folds(self) -> list[Fold]:
+        return list(self.numbered.values())
+
+    @property
+    def is_cross_validation(self) -> bool:
+        return self.estimate in ("cross-validation", "nested cross-validation")
 
     @cached_property
     def actual(self) -> list[Floats]:
-        """Each fold's true classes. Only a test part can have one that training never saw."""
+        """Each fold's true classes. Only a test part can have a class that training never saw."""
         return [self.split.actual] if self.estimate == "test part" else [test.classes for _, test in self.folds]
 
     @property
-    def rows(self) -> Ints:
+    def test_rows(self) -> Ints:
         """Where each test row stands in its file."""
         return np.concatenate([test.index for _, test in self.folds])
 
-    def predictions(self, fits: Sequence[Fit]) -> list[Predictions]:
-        by_fold = zip(fits, self.actual, self.folds, strict=True)
-        return [
-            fit.decision.labelled(Predictions.of(fit.probabilities, actual, test.weights, test.dataset.positive))
-            for fit, actual, (_, test) in by_fold
-        ]
+    def predictions(self, by_fold: Sequence[Trained]) -> list[Predictions]:
+        found = []
+        for trained, actual, (_, test) in zip(by_fold, self.actual, self.folds, strict=True):
+            predictions = Predictions.of(trained.probabilities, actual, test.weights, test.dataset.positive)
+            found.append(trained.decision.with_labels(predictions))
+        return found
+
+    def pooled_predictions(self, by_fold: Sequence[Trained]) -> Predictions:
+        return Predictions.joined(self.predictions(by_fold))
 
 
-def scored_entry(cut: Cut, fits: Sequence[Fit], plan: Plan) -> Entry:
-    by_fold = cut.predictions(fits)
-    pooled = Predictions.joined(by_fold)
-    choices = [fit.choice for fit in fits if fit.choice]
+def metrics_of(plan: Plan) -> dict[str, Metric]:
+    """Every metric that the plan's records get a score of, by name. The cost is one only where costs are given."""
+    if plan.search.cost_matrix is None:
+        return dict(METRICS)
+    cost = find_metric("cost", plan.search.cost_matrix)
+    return METRICS | {cost.name: cost}
+
+
+def score_entry(folds: ScoringFolds, by_fold: Sequence[Trained], plan: Plan) -> Entry:
+    predictions = folds.predictions(by_fold)
+    pooled = Predictions.joined(predictions)
+    choices = [trained.fit.choice for trained in by_fold]
     partial = any(choice.partial for choice in choices)
     if not pooled.total:
         return Entry(partial=partial)
-    several = cut.estimate.endswith("cross-validation")
+    metric = metrics_of(plan).get(plan.measure_name)  # the training time is none
     return Entry(
         wrong=pooled.wrong,
-        score=None if plan.measure == TIME else defined(find_metric(plan.measure, plan.rules.costs).score(pooled)),
+        score=metric.defined_score(pooled) if metric else None,
         confusion=pooled.confusion.tolist(),
-        by_fold=_measures(by_fold, fits, plan) if several else {},
-        settings=[choice.summary for choice in choices if choice.trials and several],
+        by_fold=_scores_by_fold(predictions, by_fold, plan) if folds.is_cross_validation else {},
+        settings=[choice.summary for choice in choices if choice.trials and folds.is_cross_validation],
         partial=partial,
     )
 
 
-def _measures(by_fold: Sequence[Predictions], fits: Sequence[Fit], plan: Plan) -> dict[str, list[float | None]]:
-    metrics = [*METRICS.values(), *([find_metric("cost", plan.rules.costs)] if plan.rules.costs else [])]
-    return {
-        **{metric.name: [defined(metric.score(p)) if p.total else None for p in by_fold] for metric in metrics},
-        "unclassified": [p.unclassified / p.total if p.total else None for p in by_fold],
-        TIME: [defined(fit.training_seconds) for fit in fits],
-        "testing-time": [defined(fit.outcome.predict_seconds) for fit in fits],
+def _scores_by_fold(
+    predictions: Sequence[Predictions], by_fold: Sequence[Trained], plan: Plan
+) -> dict[str, list[float | None]]:
+    scores = {
+        name: [metric.defined_score(fold) if fold.total else None for fold in predictions]
+        for name, metric in metrics_of(plan).items()
     }
+    scores["unclassified"] = [fold.unclassified / fold.total if fold.total else None for fold in predictions]
+    scores[TRAINING_TIME.name] = [defined(trained.fit.training_seconds) for trained in by_fold]
+    scores["testing-time"] = [defined(trained.fit.fitted.predict_seconds) for trained in by_fold]
+    return scores
 
 
-def defined(score: float) -> float | None:
-    return None if math.isnan(score) else score
-
-
-def result_of(cut: Cut, entries: list[Entry], search: Search | None = None, lead: Sequence[Fit] = ()) -> Result:
-    """`lead` has the first contender's fits, where its error is to get an interval."""
-    split, folds, labelled = cut.split, cut.folds, [~np.isnan(actual) for actual in cut.actual]
-    weights = [float(test.weights[known].sum()) for (_, test), known in zip(folds, labelled, strict=True)]
-    supplied, groups = cut.estimate == "test part", folds[0][1].dataset.groups
-    independent_rows = None
-    if lead and groups is not None and sum(weights):
-        mistakes = Predictions.joined(cut.predictions(lead))
-        independent_rows = diagnostics.independent_rows(mistakes, groups[cut.rows[np.concatenate(labelled)]])
+def result_of(folds: ScoringFolds, entries: list[Entry]) -> Result:
+    split = folds.split
+    first_train, first_test = folds.folds[0]
+    labelled = [~np.isnan(actual) for actual in folds.actual]
+    weights = [float(test.weights[known].sum()) for (_, test), known in zip(folds.folds, labelled, strict=True)]
+    has_test_part = folds.estimate == "test part"
+    has_groups = first_test.dataset.groups is not None
+    all_digests = "".join(rows.digest for fold in folds.folds for rows in fold)
     return Result(
         dataset=split.name,
         checksums=[part.digest for part in (split.train, split.test) if part],
-        train_rows=len(folds[0][0]),
-        test_rows=sum(len(test) for _, test in cut.repeats[0]),
+        train_rows=len(first_train),
+        test_rows=sum(len(test) for _, test in folds.repeats[0]),
         features=len(split.train.features),
-        labels=list(split.labels if supplied else split.train.labels),
-        estimate=cut.estimate,
-        folds=FoldSizes(cut.repeat_numbers, [len(train) for train, _ in folds], weights),
-        rows_digest=hashlib.sha256("".join(rows.digest for fold in folds for rows in fold).encode()).hexdigest(),
+        labels=list(split.labels if has_test_part else split.train.labels),
+        estimate=folds.estimate,
+        folds=FoldSizes(
+            repeat=[number.repeat for number in folds.numbered],
+            train=[len(train) for train, _ in folds.folds],
+            test=weights,
+        ),
+        rows_digest=hashlib.sha256(all_digests.encode()).hexdigest(),
         labelled_rows=int(sum(known.sum() for known in labelled)),
-        independent_rows=independent_rows,
         scored=sum(weights),
         entries=entries,
-        search=search,
-        classes_differ=supplied
-        and bool(sum(weights))
-        and diagnostics.classes_differ(split.train.classes, split.actual),
-        twin_share=diagnostics.twin_share(*folds[0]) if groups is None else 0,
+        classes_differ=has_test_part and any(weights) and diagnostics.classes_differ(split.train.classes, split.actual),
+        twin_share=0 if has_groups else diagnostics.twin_share(first_train, first_test),
     )
+
+
+def independent_rows(folds: ScoringFolds, pooled: Predictions) -> float | None:
+    """See `Result.independent_rows`."""
+    _, first_test = folds.folds[0]
+    groups = first_test.dataset.groups
+    if groups is None or not pooled.total:
+        return None
+    labelled = ~np.isnan(np.concatenate(folds.actual))
+    return diagnostics.effective_sample_size(pooled, groups[folds.test_rows[labelled]])

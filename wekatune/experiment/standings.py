@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
 
-from wekatune.core.metrics import METRICS
-from wekatune.experiment import statistics
-from wekatune.experiment.run import METHOD, TIME, Result, Run
-from wekatune.experiment.statistics import Tally
+from wekatune.experiment.plan import METHOD
+from wekatune.experiment.record import Result, Run
+from wekatune.metrics import statistics
+from wekatune.metrics.measure import Measure
+from wekatune.metrics.registry import TRAINING_TIME
+from wekatune.metrics.statistics import Tally
 
 Verdict = Literal["better", "worse", "same"]
 
@@ -18,25 +20,27 @@ class Score:
 
     mean: float | None
     sd: float | None
-    p: float | None
-    verdict: Verdict | None
-    """Against the first contender. None for that one, and where there is no test."""
+    p: float | None = None
+    verdict: Verdict | None = None
+    """Against the first contender. That one has none, nor has a contender that could not be tested."""
 
 
-def sign(measure: str) -> int:
-    """What a score is multiplied by so that lower is better."""
-    return -1 if measure in METRICS and METRICS[measure].higher_is_better else 1
-
-
-def score_of(result: Result, at: int, measure: str) -> Score:
-    own, first = (result.entries[each].by_fold.get(measure, []) for each in (at, METHOD))
-    known = [value for value in own if value is not None]
-    mean, sd = fmean(known) if known else None, stdev(known) if len(known) > 1 else None
-    p = statistics.corrected_t_test(own, first, result.folds.test_to_train) if at != METHOD and own and first else None
-    if p is None or p > statistics.LEVEL:
-        return Score(mean, sd, p, None if p is None else "same")
-    gap = sum(a - b for a, b in zip(own, first, strict=True) if a is not None and b is not None)
-    return Score(mean, sd, p, "better" if sign(measure) * gap < 0 else "worse")
+def score_of(result: Result, position: int, measure: Measure) -> Score:
+    own = result.entries[position].by_fold.get(measure.name, [])
+    first = result.entries[METHOD].by_fold.get(measure.name, [])
+    known = [score for score in own if score is not None]
+    mean = fmean(known) if known else None
+    sd = stdev(known) if len(known) > 1 else None
+    if position == METHOD or not (own and first):
+        return Score(mean, sd)
+    p = statistics.corrected_t_test(own, first, result.folds.test_to_train)
+    if p is None:
+        return Score(mean, sd)
+    if p > statistics.LEVEL:
+        return Score(mean, sd, p, "same")
+    pairs = [(ours, theirs) for ours, theirs in zip(own, first, strict=True) if ours is not None and theirs is not None]
+    is_better = sum(measure.loss(ours) - measure.loss(theirs) for ours, theirs in pairs) < 0
+    return Score(mean, sd, p, "better" if is_better else "worse")
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,11 @@ class Standings:
 
     @classmethod
     def of(cls, run: Run) -> "Standings":
-        contenders = enumerate(run.plan.contenders)
-        return cls(run, {c.name: [score_of(r, at, run.plan.measure) for r in run.results] for at, c in contenders})
+        scores = {
+            contender.name: [score_of(result, position, run.plan.measure) for result in run.results]
+            for position, contender in enumerate(run.plan.contenders)
+        }
+        return cls(run, scores)
 
     def tally(self, contender: str) -> Tally:
         """Its significant wins and losses against the first contender."""
@@ -62,23 +69,30 @@ class Standings:
 
     @property
     def complete(self) -> list[int]:
-        """The positions of the datasets on which all of those have one."""
-        datasets = range(len(self.run.results))
-        return [at for at in datasets if self.ranked and all(self.scores[n][at].mean is not None for n in self.ranked)]
+        """The positions of the datasets on which every ranked contender has a score."""
+        by_dataset = zip(*(self.scores[name] for name in self.ranked), strict=True)
+        return [dataset for dataset, scores in enumerate(by_dataset) if all(score.mean is not None for score in scores)]
+
+    def means(self, contender: str) -> list[float]:
+        """Its mean score on each of the complete datasets."""
+        return [self.scores[contender][dataset].mean or 0 for dataset in self.complete]
 
     @property
     def losses(self) -> dict[str, list[float]]:
-        """Their means on those datasets, turned so that lower is better."""
-        turn, datasets = sign(self.run.plan.measure), self.complete
-        return {name: [turn * (self.scores[name][at].mean or 0) for at in datasets] for name in self.ranked}
+        """Each ranked contender's means, negated where higher is better."""
+        loss = self.run.plan.measure.loss
+        return {name: [loss(mean) for mean in self.means(name)] for name in self.ranked}
 
     def mean_ratio(self, contender: str) -> float | None:
-        at = list(self.scores).index(contender)
-        ratios = [ratio for each in self.complete if (ratio := self.run.results[each].ratio(at)) is not None]
-        return fmean(ratios) if ratios else None
+        position = list(self.scores).index(contender)
+        return _mean([self.run.results[dataset].ratio(position) for dataset in self.complete])
 
     def mean_seconds(self, contender: str) -> float | None:
-        at = list(self.scores).index(contender)
-        by_fold = [seconds for each in self.complete for seconds in self.run.results[each].entries[at].by_fold[TIME]]
-        known = [seconds for seconds in by_fold if seconds is not None]
-        return fmean(known) if known else None
+        position = list(self.scores).index(contender)
+        entries = [self.run.results[dataset].entries[position] for dataset in self.complete]
+        return _mean([seconds for entry in entries for seconds in entry.by_fold[TRAINING_TIME.name]])
+
+
+def _mean(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None

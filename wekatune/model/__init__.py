@@ -1,1 +1,1 @@
-"""A saved model, and what can be asked of it."""
+"""A model: how it is built and saved, and what can be asked of it. Start at `build.py`."""

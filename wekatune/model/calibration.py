@@ -1,66 +1,57 @@
-"""Makes a model's probabilities honest: of the rows that it rates at 80 %, about 80 % should be of that class.
+"""Fits a calibration, so that of the rows that a model rates at 80 %, about 80 % are of that class.
 
 The logarithms of the probabilities are stretched by one slope and shifted by an offset for each class. So few numbers
-cannot overfit, also with many classes or few rows, and Weka's Logistic can hold them.
+cannot overfit, even with many classes or few rows, and Weka's Logistic can hold them.
 """
 
-import msgspec
 import numpy as np
 
-from wekatune.core.dataset import Floats
-from wekatune.core.metrics import Predictions
+from wekatune.core.dataset import Floats, Ints
+from wekatune.metrics.predictions import Predictions
+from wekatune.predictors.calibrated import Calibration, floored_log
 
 _FLOORS = (-1, -2, -4, -12, -300)
-"""Powers of ten. A tree's 0 means "rarely", while a booster's 1e-40 still tells it from 1e-20, so each is tried."""
+"""Powers of ten. A tree's 0 means "rarely", while a booster's 1e-40 still differs from its 1e-20, so each is tried."""
 _MOST_CELLS = 200_000
 _RIDGE = 0.01
 
 
-class Calibration(msgspec.Struct, frozen=True):
-    floor: int
-    """The power of ten that is added to each probability before its logarithm is taken."""
-    slope: float
-    offsets: list[float]
+def fit_calibration(out_of_fold: Predictions) -> Calibration:
+    step = out_of_fold.probabilities.size // _MOST_CELLS + 1
+    probabilities = out_of_fold.probabilities[::step]
+    weights = out_of_fold.weights[::step]
+    targets = _smoothed_targets(out_of_fold.actual[::step], out_of_fold.class_count)
+    fits = [_fit(probabilities, floor, targets, weights / weights.mean()) for floor in _FLOORS]
+    _, best = min(fits, key=lambda fit: fit[0])
+    return best
 
-    def apply(self, probabilities: Floats) -> Floats:
-        return np.exp(_log_softmax(self.slope * _logs(probabilities, self.floor) + self.offsets))
 
-
-def calibrate(out_of_fold: Predictions) -> Calibration:
-    every = slice(None, None, out_of_fold.probabilities.size // _MOST_CELLS + 1)
-    raw, actual, weights = out_of_fold.probabilities[every], out_of_fold.actual[every], out_of_fold.weights[every]
-    classes = raw.shape[1]
-    # As Platt does, a class's rows count as a little less than certain, the less so the more there are.
+def _smoothed_targets(actual: Ints, classes: int) -> Floats:
+    """As in Platt's scaling, a row's class counts as a little less than certain, the more so the rarer the class."""
     doubt = (1 / (np.bincount(actual, minlength=classes) + 2))[actual, None]
-    targets = np.where(np.arange(classes) == actual[:, None], 1 - doubt, doubt / (classes - 1))
-    fits = [_fit(raw, floor, targets, weights / weights.mean()) for floor in _FLOORS]
-    return min(fits, key=lambda fit: fit[0])[1]
+    is_actual = np.arange(classes) == actual[:, None]
+    return np.where(is_actual, 1 - doubt, doubt / (classes - 1))
 
 
-def _fit(raw: Floats, floor: int, targets: Floats, weights: Floats) -> tuple[float, Calibration]:
-    """By the least cross-entropy, which is given too."""
+def _fit(probabilities: Floats, floor: int, targets: Floats, weights: Floats) -> tuple[float, Calibration]:
+    """The least cross-entropy that this floor allows, and the calibration that reaches it."""
     from scipy.optimize import minimize
+    from scipy.special import log_softmax
 
-    logs = _logs(raw, floor)
+    logs = floored_log(probabilities, floor)
     logs -= logs.mean(axis=1, keepdims=True)
-    scale = float(logs.std()) or 1
+    scale = float(logs.std()) or 1  # the slope is fitted in these units, so that the ridge treats every floor alike
 
-    def loss(parameters: Floats) -> tuple[float, Floats]:
-        slope, offsets = parameters[0] / scale, parameters[1:]
-        guessed = _log_softmax(slope * logs + offsets)
-        gaps = (np.exp(guessed) - targets) * weights[:, None]
-        gradient = np.append((gaps * logs).sum() / scale, gaps.sum(axis=0)) + 2 * _RIDGE * parameters
-        return -weights @ (targets * guessed).sum(axis=1) + _RIDGE * parameters @ parameters, gradient
+    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
+        slope = parameters[0] / scale
+        offsets = parameters[1:]
+        log_calibrated = log_softmax(slope * logs + offsets, axis=1)
+        cross_entropy = -weights @ (targets * log_calibrated).sum(axis=1)
+        residuals = (np.exp(log_calibrated) - targets) * weights[:, None]
+        gradient = np.append((residuals * logs).sum() / scale, residuals.sum(axis=0))
+        return cross_entropy + _RIDGE * parameters @ parameters, gradient + 2 * _RIDGE * parameters
 
-    classes = raw.shape[1]
-    found = minimize(loss, np.zeros(1 + classes), jac=True, bounds=[(0, None), *[(None, None)] * classes])
-    return found.fun, Calibration(floor, float(found.x[0] / scale), found.x[1:].tolist())
-
-
-def _logs(probabilities: Floats, floor: int) -> Floats:
-    return np.log(probabilities + 10.0**floor)
-
-
-def _log_softmax(scores: Floats) -> Floats:
-    shifted = scores - scores.max(axis=1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
+    classes = probabilities.shape[1]
+    bounds = [(0, None)] + [(None, None)] * classes  # a negative slope would turn the model's order around
+    optimum = minimize(loss_and_gradient, np.zeros(1 + classes), jac=True, bounds=bounds)
+    return optimum.fun, Calibration(floor, float(optimum.x[0] / scale), optimum.x[1:].tolist())

@@ -9,37 +9,48 @@ import numpy as np
 
 from wekatune.core.dataset import Floats, Ints
 from wekatune.core.errors import InputError
-from wekatune.core.metrics import Costs, Metric, Predictions, predicted_classes
-from wekatune.model.calibration import Calibration, calibrate
+from wekatune.metrics.measure import Metric
+from wekatune.metrics.predictions import Predictions, likeliest_classes
+from wekatune.model.calibration import fit_calibration
+from wekatune.options.costs import Costs
+from wekatune.options.groups import DecisionOptions
+from wekatune.predictors.calibrated import Calibration
 
-Threshold = float | Literal["auto"] | None
-_CUTS = 200
-_DECISIVE = 1e13
+_THRESHOLDS_TO_TRY = 200
+_ROUNDING = 1e-12
+_OVERRIDING_COST = 1e13
+_RARITY_POWERS = np.linspace(0, 1.5, 13)
 
 
-class Rule(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A decision rule. Every kind is a cost matrix, since that is what Weka's CostSensitiveClassifier can hold."""
+class DecisionRule(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Every kind of rule is held as a cost matrix, since that is what Weka's CostSensitiveClassifier takes."""
 
     kind: Literal["threshold", "least cost", "class weights"]
     costs: list[list[float]]
     threshold: float | None = None
 
     @classmethod
-    def cutting(cls, threshold: float, positive: int, classes: int) -> Self:
+    def at_threshold(cls, threshold: float, positive: int, classes: int) -> Self:
         """The positive class where its probability reaches the threshold, and else the likeliest of the others."""
-        cut = threshold * (1 - 1e-12) if threshold else -1e-12  # so that rounding cannot lose a row right on it
+        # Just below the threshold, so that rounding cannot lose a row that lies right on it.
+        cut = threshold * (1 - _ROUNDING) if threshold else -_ROUNDING
         costs = 1 - np.eye(classes)
         if classes == 2:
-            costs[1 - positive, positive], costs[positive, 1 - positive] = cut, 1 - cut
-        else:  # the margin over the threshold, blown up until it outweighs the choice among the others
-            costs[:, positive] = _DECISIVE * (cut - np.eye(classes)[positive]) / max(abs(cut), 1e-200) + 1
+            negative = 1 - positive
+            costs[negative, positive] = cut
+            costs[positive, negative] = 1 - cut
+        else:
+            # The expected cost of answering the positive class is then a huge multiple of (cut - its probability),
+            # whose sign outweighs any difference between the other classes.
+            shortfall = cut - np.eye(classes)[positive]
+            costs[:, positive] = _OVERRIDING_COST * shortfall / max(abs(cut), 1e-200) + 1
         return cls("threshold", costs.tolist(), threshold)
 
     def labels(self, probabilities: Floats) -> Ints:
-        expected = np.zeros_like(probabilities)
-        for actual, costs in enumerate(self.costs):  # in Weka's order, so that ties fall alike
-            expected += probabilities[:, [actual]] * costs
-        return np.asarray(expected.argmin(axis=1))
+        expected_costs = np.zeros_like(probabilities)
+        for actual, costs in enumerate(self.costs):  # added in Weka's order, so that ties fall alike
+            expected_costs += probabilities[:, [actual]] * costs
+        return np.asarray(expected_costs.argmin(axis=1))
 
     def sentence(self, labels: Sequence[str], positive: int | None) -> str:
         if self.threshold is not None and positive is not None:
@@ -51,72 +62,89 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True):
 
 class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     calibration: Calibration | None = None
-    rule: Rule | None = None
+    rule: DecisionRule | None = None
 
-    def probabilities(self, raw: Floats) -> Floats:
-        return self.calibration.apply(raw) if self.calibration else raw
+    def calibrate(self, probabilities: Floats) -> Floats:
+        return self.calibration.apply(probabilities) if self.calibration else probabilities
 
-    def labels(self, probabilities: Floats) -> Ints:
-        return self.rule.labels(probabilities) if self.rule else predicted_classes(probabilities)
+    def labels(self, calibrated: Floats) -> Ints:
+        return self.rule.labels(calibrated) if self.rule else likeliest_classes(calibrated)
 
-    def labelled(self, predictions: Predictions) -> Predictions:
-        """For predictions whose probabilities are already the model's."""
-        return replace(predictions, decided=self.labels(predictions.probabilities)) if self.rule else predictions
+    def with_labels(self, calibrated: Predictions) -> Predictions:
+        """The predictions, with the labels that the rule gives them."""
+        return replace(calibrated, decided=self.labels(calibrated.probabilities)) if self.rule else calibrated
 
 
-def decide(
-    out_of_fold: Predictions, calibrated: bool, threshold: Threshold, metric: Metric, costs: Costs | None
-) -> Decision:
-    calibration = calibrate(out_of_fold) if calibrated else None
-    seen = replace(out_of_fold, probabilities=Decision(calibration).probabilities(out_of_fold.probabilities))
-    classes = seen.probabilities.shape[1]
-    if threshold is None or (threshold == "auto" and not metric.of_labels):
-        return Decision(calibration)
-    if threshold != "auto":
-        if seen.positive is None:
+def fit_decision(out_of_fold: Predictions, options: DecisionOptions, metric: Metric, costs: Costs | None) -> Decision:
+    calibration = fit_calibration(out_of_fold) if options.calibrate else None
+    calibrated = replace(out_of_fold, probabilities=Decision(calibration).calibrate(out_of_fold.probabilities))
+    return Decision(calibration, _choose_rule(calibrated, options, metric, costs))
+
+
+def _choose_rule(
+    predictions: Predictions, options: DecisionOptions, metric: Metric, costs: Costs | None
+) -> DecisionRule | None:
+    classes = predictions.class_count
+    if options.threshold is None:
+        return None
+    if options.threshold != "auto":
+        if predictions.positive is None:
             raise InputError(f"With {classes} classes, a --threshold needs its class. Name it with --positive.")
-        return Decision(calibration, Rule.cutting(threshold, seen.positive, classes))
-    if not costs:
-        rules = _class_weights(seen) if seen.positive is None else _cuts(seen, seen.positive)
-        return Decision(calibration, _best(rules, seen, metric))
-    rule = Rule("least cost", [list(row) for row in costs])
-    if classes == 2 and seen.positive is not None and not calibrated:
-        # An expected cost takes the probabilities at their word, which a booster's do not deserve.
-        cut = _best(_cuts(seen, seen.positive), seen, metric)
-        rule = cut if _is_clearly_cheaper(cut, rule, seen, np.array(costs)) else rule
-    return Decision(calibration, rule)
+        return DecisionRule.at_threshold(options.threshold, predictions.positive, classes)
+    if costs:
+        return _cheapest_rule(predictions, metric, costs, is_calibrated=options.calibrate)
+    if not metric.of_labels:
+        return None
+    if predictions.positive is None:
+        return _best(_class_weight_rules(predictions), predictions, metric)
+    return _best(_threshold_rules(predictions, predictions.positive), predictions, metric)
 
 
-def _best(rules: list[Rule], seen: Predictions, metric: Metric) -> Rule:
-    losses = np.array([metric.loss(metric.score(Decision(rule=rule).labelled(seen))) for rule in rules])
-    best = np.flatnonzero(losses <= losses.min() + 1e-12)
+def _cheapest_rule(predictions: Predictions, metric: Metric, costs: Costs, *, is_calibrated: bool) -> DecisionRule:
+    by_expectation = DecisionRule("least cost", [list(row) for row in costs])
+    if is_calibrated or predictions.class_count != 2 or predictions.positive is None:
+        return by_expectation
+    # An expected cost takes the probabilities at their word, which a booster's do not deserve.
+    by_threshold = _best(_threshold_rules(predictions, predictions.positive), predictions, metric)
+    return by_threshold if _is_clearly_cheaper(by_threshold, by_expectation, predictions, costs) else by_expectation
+
+
+def _best(rules: list[DecisionRule], predictions: Predictions, metric: Metric) -> DecisionRule:
+    scores = (metric.score(Decision(rule=rule).with_labels(predictions)) for rule in rules)
+    losses = np.array([metric.loss(score) for score in scores])
+    best = np.flatnonzero(losses <= losses.min() + _ROUNDING)
     return rules[int(best[len(best) // 2])]  # of equals, the middle one is the safest
 
 
-def _is_clearly_cheaper(rule: Rule, other: Rule, seen: Predictions, costs: Floats) -> bool:
-    """By more than a standard error, on the same rows."""
-    own, others = (costs[seen.actual, each.labels(seen.probabilities)] for each in (rule, other))
-    savings = (others - own) * seen.weights
+def _is_clearly_cheaper(rule: DecisionRule, other: DecisionRule, predictions: Predictions, costs: Costs) -> bool:
+    """Whether the first rule saves more than a standard error, on the same rows."""
+
+    def cost_by_row(decider: DecisionRule) -> Floats:
+        return np.asarray(np.array(costs)[predictions.actual, decider.labels(predictions.probabilities)])
+
+    savings = (cost_by_row(other) - cost_by_row(rule)) * predictions.weights
     return bool(savings.sum() > np.sqrt(savings @ savings))
 
 
-def _cuts(seen: Predictions, positive: int) -> list[Rule]:
-    """Between neighbouring probabilities: all along, and below each of the positive rows, which may be few."""
-    scores = seen.probabilities[:, positive]
+def _threshold_rules(predictions: Predictions, positive: int) -> list[DecisionRule]:
+    """Thresholds halfway between neighbouring probabilities, spread over all rows and over the positive ones."""
+    scores = predictions.probabilities[:, positive]
+    shares = np.linspace(0, 1, _THRESHOLDS_TO_TRY)
+    wanted = np.quantile(scores, shares, method="lower")
+    of_positives = scores[predictions.actual == positive]
+    if len(of_positives):  # they may be too few to show among all rows
+        wanted = np.append(wanted, np.quantile(of_positives, shares, method="lower"))
     levels = np.unique(scores)
-    spread = [
-        np.quantile(each, np.linspace(0, 1, _CUTS), method="lower")
-        for each in (scores, scores[seen.actual == positive])
-        if len(each)
-    ]
-    above = np.unique(np.searchsorted(levels, np.concatenate(spread)).clip(min=1))
-    cuts = [(levels[at - 1] + levels[at]) / 2 for at in above if at < len(levels)]
-    return [Rule.cutting(float(cut), positive, seen.probabilities.shape[1]) for cut in sorted({*cuts, 0.5})]
+    upper = np.unique(np.searchsorted(levels, wanted).clip(min=1))
+    upper = upper[upper < len(levels)]
+    thresholds = {0.5, *((levels[upper - 1] + levels[upper]) / 2).tolist()}
+    return [DecisionRule.at_threshold(cut, positive, predictions.class_count) for cut in sorted(thresholds)]
 
 
-def _class_weights(seen: Predictions) -> list[Rule]:
-    """Without a class of interest: rules that favour the rarer classes more and more."""
-    classes = seen.probabilities.shape[1]
-    sizes = np.bincount(seen.actual, seen.weights, classes) + 1
-    weightings = ((sizes.max() / sizes) ** power for power in np.linspace(0, 1.5, 13))
-    return [Rule("class weights", ((1 - np.eye(classes)) * weights[:, None]).tolist()) for weights in weightings]
+def _class_weight_rules(predictions: Predictions) -> list[DecisionRule]:
+    """Rules that favour the rarer classes more and more, for where no class is the positive one."""
+    classes = predictions.class_count
+    sizes = np.bincount(predictions.actual, predictions.weights, classes) + 1
+    rarity = sizes.max() / sizes
+    mistakes = 1 - np.eye(classes)
+    return [DecisionRule("class weights", (mistakes * (rarity**power)[:, None]).tolist()) for power in _RARITY_POWERS]

@@ -1,4 +1,4 @@
-"""Labels new rows with a saved model, or scores it on labelled ones."""
+"""Applies a saved model to a file or a frame."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,71 +9,76 @@ import pandas as pd
 
 from wekatune.core.dataset import Dataset
 from wekatune.core.errors import InputError
-from wekatune.core.metrics import Predictions
 from wekatune.core.notices import log
 from wekatune.data.reading import read_chunks, read_table
-from wekatune.data.schema import Losses
-from wekatune.data.table import Dialect
-from wekatune.model import reasons as reasoning
-from wekatune.model.saved import Model
+from wekatune.data.schema import UnreadCells
+from wekatune.metrics.predictions import Predictions
+from wekatune.model.model import Model
+from wekatune.model.reasons import reasons_by_row
+from wekatune.options.groups import Dialect
 
 POOR_PROBABILITIES = (
     "This model's probabilities scored no better than giving every row the classes' overall shares, so do not take "
     "them at face value. Tuning with --calibrate mends that."
 )
+_LABELS_SHOWN = 5
 
 
 def predict_rows(
     model: Model, data: Any, dialect: Dialect, *, probabilities: bool, reasons: bool = False, typed: bool = False
 ) -> Iterator[pd.DataFrame]:
-    """The columns that the model does not use, such as identifiers, and then ours. A chunk at a time.
+    """A chunk at a time: the columns that the model does not use, such as identifiers, and then its answers.
 
-    `typed` gives labels as what the class was in Python, such as whole numbers.
+    `typed` gives the labels the type that the class had in Python, such as whole numbers.
     """
-    losses, target = Losses(), model.schema.target
-    names = np.array([*(map(target.typed, target.labels) if typed else target.labels), ""], dtype=object)
-    if probabilities and model.note.poor_probabilities:
+    target = model.schema.target
+    names = [target.typed(label) for label in target.labels] if typed else list(target.labels)
+    name_of_label = np.array([*names, ""], dtype=object)  # an unclassified row's label is -1
+    if probabilities and model.metadata.poor_probabilities:
         log.warning(POOR_PROBABILITIES)
+    unread = UnreadCells()
     for table in read_chunks(data, dialect, model.schema):
-        rows = model.schema.encode(table, losses)
-        distribution = model.probabilities(rows)
-        labels = model.labels(distribution)
-        ours = {"predicted": names[labels].tolist()}  # -1 is unclassified
+        rows = model.schema.encode(table, unread)
+        by_class = model.probabilities(rows)
+        labels = model.labels(by_class)
+        answers: dict[str, Any] = {"predicted": name_of_label[labels].tolist()}
         if probabilities:
-            ours |= {f"probability_{label}": each for label, each in zip(target.labels, distribution.T, strict=True)}
+            for label, column in zip(target.labels, by_class.T, strict=True):
+                answers[f"probability_{label}"] = column
         if reasons:
-            ours["reasons"] = reasoning.reasons(model, rows, distribution, labels)
-        yield pd.DataFrame(beside(ours, model.schema.passed_through(table)) | ours)
-    losses.report(table.source)
+            answers["reasons"] = reasons_by_row(model, rows, by_class, labels)
+        yield pd.DataFrame(renamed_apart(model.schema.passed_through(table), answers) | answers)
+    unread.report(table.source)
 
 
-def beside(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
-    """The user's columns, under names that none of ours has."""
-    return {f"{name} (input)" if name in ours else name: cells for name, cells in theirs.items()}
+def renamed_apart(inputs: Mapping[str, Any], answers: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's columns, under names that no column of the answers has."""
+    return {f"{name} (input)" if name in answers else name: cells for name, cells in inputs.items()}
 
 
 @dataclass(frozen=True)
-class Labelled:
-    """A file's rows, with their true classes."""
+class LabelledRows:
+    """A file's rows, with the model's predictions beside their true classes."""
 
     rows: Dataset
     predictions: Predictions
     labels: tuple[str, ...]
+    """The model's classes, then any that only this file has."""
 
 
-def predict_labelled(model: Model, data: Any, dialect: Dialect) -> Labelled:
-    table, target = read_table(data, dialect, model.schema), model.schema.target
+def predict_labelled(model: Model, data: Any, dialect: Dialect) -> LabelledRows:
+    table = read_table(data, dialect, model.schema)
+    target = model.schema.target
     actual, labels = model.schema.actual_classes(table)
+    unseen = ", ".join(labels[len(target.labels) :][:_LABELS_SHOWN])
     if not (actual < len(target.labels)).any():
-        others = ", ".join(labels[len(target.labels) :][:5])
-        remedy = f"It has {others}; spell them alike" if others else "Add the true classes, or use `wekatune predict`"
+        known = ", ".join(target.labels[:_LABELS_SHOWN])
+        remedy = f"It has {unseen}; spell them alike" if unseen else "Add the true classes, or use `wekatune predict`"
         raise InputError(
-            f"{table.source}: no row has one of the model's classes ({', '.join(target.labels[:5])}) in a column "
-            f"named {target.name}. {remedy}."
+            f"{table.source}: no row has one of the model's classes ({known}) in a column named {target.name}. "
+            f"{remedy}."
         )
-    if unseen := labels[len(target.labels) :]:
-        log.warning(
-            "%s: training never saw the class %s, so those rows are errors.", table.source, ", ".join(unseen[:5])
-        )
+    if unseen:
+        log.warning("%s: training never saw the class %s, so those rows are errors.", table.source, unseen)
     rows = model.schema.encode(table)
-    return Labelled(rows, model.predictions(model.probabilities(rows), actual, rows.weights), labels)
+    return LabelledRows(rows, model.predictions(model.probabilities(rows), actual, rows.weights), labels)

@@ -1,44 +1,55 @@
-"""Names the columns that most moved each row's prediction."""
+"""Names the cells that most moved each row's prediction."""
 
 import numpy as np
 
 from wekatune.core.dataset import Dataset, Floats, Ints
-from wekatune.model.importance import with_column
-from wekatune.model.saved import Model
+from wekatune.data.schema import Field
+from wekatune.model.model import Model
 
-_REASONS = 3
+_MOST_REASONS = 3
 _MOST_COLUMNS = 30
+_NO_EFFECT = 1e-6
 
 
-def reasons(model: Model, rows: Dataset, probabilities: Floats, labels: Ints) -> list[str]:
-    """Such as `calls=5; plan=pro`: the cells that raise the odds of a row's label most above what typical ones give.
-
-    A model that knows no typical values is asked about a missing one instead.
-    """
-    fields, note = model.schema.fields, model.note
+def reasons_by_row(model: Model, rows: Dataset, probabilities: Floats, labels: Ints) -> list[str]:
+    """Texts such as `calls=5; plan=pro`: the cells that raise the odds of a row's label most above typical values."""
+    fields = model.schema.fields
+    importance = model.metadata.importance
     columns = rows.features
-    if note.importance:
-        columns = sorted(columns, key=lambda at: -note.importance.get(fields[at].name, 0))[:_MOST_COLUMNS]
-    as_it_is = _log_odds(probabilities, labels)
-    pushes = np.zeros((len(rows), len(columns)))
-    for position, at in enumerate(columns):
-        spread = note.reference.get(fields[at].name)
-        stand_ins, counts = np.unique(spread.typical if spread else [np.nan], return_counts=True)
-        for value, share in zip(stand_ins, counts / counts.sum(), strict=True):
-            instead = _log_odds(model.probabilities(with_column(rows, at, value)), labels)
-            pushes[:, position] += share * (as_it_is - instead)
-    cells = [rows.column(at) for at in columns]
+    if importance:
+        columns = sorted(columns, key=lambda column: -importance.get(fields[column].name, 0))[:_MOST_COLUMNS]
+    log_odds = _log_odds(probabilities, labels)
+    effects = np.column_stack([_effect_of_cells(model, rows, column, labels, log_odds) for column in columns])
+    cells = [rows.column(column) for column in columns]
 
-    def named(row: int, position: int) -> str:
-        field = fields[columns[position]]
-        return field.name if field.kind == "text" else f"{field.name}={field.shown(cells[position][row])}"
+    reasons = []
+    for row, strongest in enumerate(np.argsort(-effects, axis=1, kind="stable")[:, :_MOST_REASONS]):
+        raising = [index for index in strongest if effects[row, index] > _NO_EFFECT]
+        reasons.append("; ".join(_name_cell(fields[columns[index]], cells[index][row]) for index in raising))
+    return reasons
 
-    strongest = np.argsort(-pushes, axis=1, kind="stable")[:, :_REASONS]
-    return ["; ".join(named(row, at) for at in top if pushes[row, at] > 1e-6) for row, top in enumerate(strongest)]
+
+def _effect_of_cells(model: Model, rows: Dataset, column: int, labels: Ints, log_odds: Floats) -> Floats:
+    """How far each row's log odds lie above their mean with typical values in this column.
+
+    A model that knows no typical values is asked about a missing value instead.
+    """
+    histogram = model.metadata.histograms.get(model.schema.fields[column].name)
+    values, counts = np.unique(histogram.typical if histogram else [np.nan], return_counts=True)
+    effect = np.zeros(len(rows))
+    for value, share in zip(values, counts / counts.sum(), strict=True):
+        with_value = model.probabilities(rows.with_column(column, value))
+        effect += share * (log_odds - _log_odds(with_value, labels))
+    return effect
+
+
+def _name_cell(field: Field, value: float) -> str:
+    return field.name if field.kind == "text" else f"{field.name}={field.shown(value)}"
 
 
 def _log_odds(probabilities: Floats, labels: Ints) -> Floats:
-    """Odds still differ where probabilities have been rounded to 1."""
+    """The other classes are summed, not taken from 1, so that odds still differ where a probability rounds to 1."""
     is_label = np.arange(probabilities.shape[1]) == labels[:, None]
-    sides = [np.maximum((probabilities * side).sum(axis=1), 1e-300) for side in (is_label, ~is_label)]
-    return np.asarray(np.log(sides[0]) - np.log(sides[1]))
+    of_label = np.maximum((probabilities * is_label).sum(axis=1), 1e-300)
+    of_others = np.maximum((probabilities * ~is_label).sum(axis=1), 1e-300)
+    return np.asarray(np.log(of_label) - np.log(of_others))

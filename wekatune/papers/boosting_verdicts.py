@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from wekatune.experiment.run import BASELINE, METHOD, YARDSTICK, Result, Run
-from wekatune.experiment.sweep import Sweep
+from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK
+from wekatune.experiment.record import Result, Run
+from wekatune.experiment.sweep_record import Sweep
 from wekatune.papers import catalogue
 from wekatune.papers.boosting_claims import RULES, boosting_claims
 from wekatune.papers.catalogue import part_of_suite
 from wekatune.papers.claims import Replication, claims_table, how_many_hold
 from wekatune.papers.framing import READINGS, faithful_results
-from wekatune.report.render.blocks import Cell, Number, Table, number
-from wekatune.report.sections.ratios import Summary
-from wekatune.search.method import load_method
+from wekatune.report.render.blocks import Cell, Number, ReportTable, number
+from wekatune.report.suite.ratios import Summary
+from wekatune.search.method_file import load_method
 
 _PRINTED_MEANS = {
     ("dev", BASELINE): 2.4,
@@ -21,7 +22,10 @@ _PRINTED_MEANS = {
     ("eval", METHOD): 1.2,
 }
 _TOLERANCE = 0.0101  # the paper cuts off some figures where it rounds others
-_SOURCE = (
+_MATCH_MARK = "="
+_MOST_ROWS_UNFOLDED = 12
+_MEANINGS = {"LB": "its baseline", "L5": "its method as described", "L5 printed": "a simpler form of that method"}
+_INTRODUCTION = (
     'Kang and Michalak, "Enhanced version of AdaBoostM1 with J48 Tree learning method", boost J48 trees with '
     "resampling, and tune the weight threshold P and the number of rounds I. That is L5. L5 printed is a second "
     "reading, without resampling or the search over I. The baseline LB is AdaBoostM1 at its defaults. "
@@ -30,103 +34,155 @@ _SOURCE = (
 
 
 def boosting_replication(runs: Sequence[Run], sweeps: Sequence[Sweep]) -> Replication | None:
-    claims, rows = boosting_claims(runs, sweeps), _rows(runs)
-    judged = claims_table("paper-claims", "The boosting paper's claims", claims, RULES)
-    if not (tables := [each for each in (judged, _means(runs), rows, _sizes(runs), _sorted_files(runs)) if each.rows]):
-        return None
-    return Replication(
-        f"The boosting study: {how_many_hold(claims)}.{_how_far_it_reproduces(rows)}", [_SOURCE, *tables]
-    )
-
-
-def _how_far_it_reproduces(rows: Table) -> str:
-    matches = dict(zip(rows.columns, rows.footer[0], strict=True))
-    parts = {"LB": "its baseline", "L5": "its method as described", "L5 printed": "a simpler form of that method"}
-    found = [f"{matches[heading]} for {what}" for heading, what in parts.items() if heading in matches]
-    return f" Dataset by dataset, its printed results reproduce: {'; '.join(found)}." if rows.rows else ""
-
-
-def _means(runs: Sequence[Run]) -> Table:
-    rows: list[list[Cell]] = []
-    for (suite, at), printed in _PRINTED_MEANS.items():
-        for name in READINGS:
-            if results := list(faithful_results(runs, name, suite).values()):
-                mean, size = Summary.of(results, at).mean, catalogue.suite_size(suite)
-                verdict = "reproduces" if round(mean or 0, 1) == printed else "differs"
-                row: list[Cell] = [
-                    catalogue.SUITES[suite],
-                    load_method(name if at == METHOD else "lb").heading,
-                    number(printed, ".1f"),
-                    number(mean),
-                    verdict if len(results) == size else f"none: {len(results)} of {size} splits",
-                ]
-                rows += [] if row in rows else [row]
-    columns = ["suite", "learner", "paper", "measured", "verdict"]
-    return Table("paper-table3", "Mean ratios, beside the paper's Table 3", columns, rows)
-
-
-def _rows(runs: Sequence[Run]) -> Table:
-    found = {name: results for name in READINGS if (results := faithful_results(runs, name, "dev"))}
-    either = {dataset: result for results in found.values() for dataset, result in results.items()}
-    papers = [paper for paper in catalogue.table("paper") if paper["dataset"] in either]
-    columns: dict[str, list[Cell]] = {"dataset": [paper["dataset"] for paper in papers]}
-    columns["LB, paper"] = [_printed(paper, "lb") for paper in papers]
-    columns["LB"] = [_measured(paper, "lb", either[paper["dataset"]], BASELINE) for paper in papers]
-    columns["L5, paper"] = [_printed(paper, "l5") for paper in papers]
-    for name, results in found.items():
-        columns[load_method(name).heading] = [_measured(p, "l5", results.get(p["dataset"]), METHOD) for p in papers]
-    matches = [
-        "" if "paper" in heading else Number(None, f"{sum(str(cell).endswith(' =') for cell in cells)} of {len(cells)}")
-        for heading, cells in list(columns.items())[1:]
+    """None if the results have nothing to do with the study."""
+    claims = boosting_claims(runs, sweeps)
+    by_split = _beside_table_1(runs)
+    tables = [
+        claims_table("paper-claims", "The boosting paper's claims", claims, RULES),
+        _beside_table_3(runs),
+        by_split,
+        _beside_table_2(runs),
+        _effect_of_shuffling(runs),
     ]
+    tables = [table for table in tables if table.rows]
+    if not tables:
+        return None
+    verdict = f"The boosting study: {how_many_hold(claims)}."
+    if by_split.rows:
+        verdict += f" {_how_far_it_reproduces(by_split)}"
+    return Replication(verdict, [_INTRODUCTION, *tables])
+
+
+def _how_far_it_reproduces(by_split: ReportTable) -> str:
+    matches = dict(zip(by_split.columns, by_split.footer[0], strict=True))
+    parts = [f"{matches[heading]} for {meaning}" for heading, meaning in _MEANINGS.items() if heading in matches]
+    return f"Dataset by dataset, its printed results reproduce: {'; '.join(parts)}."
+
+
+def _beside_table_1(runs: Sequence[Run]) -> ReportTable:
+    """The ratio and the error on each development split."""
+    by_reading = {name: results for name in READINGS if (results := faithful_results(runs, name, "dev"))}
+    of_any_reading: dict[str, Result] = {}
+    for results in by_reading.values():
+        of_any_reading |= results
+    paper_rows = [row for row in catalogue.shipped_rows("paper") if row["dataset"] in of_any_reading]
+
+    columns: dict[str, Sequence[Cell]] = {"dataset": [row["dataset"] for row in paper_rows]}
+    footer: list[Cell] = ["matches"]
+
+    def add_printed(heading: str, learner: str) -> None:
+        columns[heading] = [_printed_cell(row, learner) for row in paper_rows]
+        footer.append("")
+
+    def add_measured(heading: str, learner: str, results: dict[str, Result], position: int) -> None:
+        cells = [_measured_cell(row, learner, results.get(row["dataset"]), position) for row in paper_rows]
+        matches = sum(cell.text.endswith(_MATCH_MARK) for cell in cells)
+        columns[heading] = cells
+        footer.append(Number(None, f"{matches} of {len(cells)}"))
+
+    add_printed("LB, paper", "lb")
+    add_measured("LB", "lb", of_any_reading, BASELINE)
+    add_printed("L5, paper", "l5")
+    for name, results in by_reading.items():
+        add_measured(load_method(name).heading, "l5", results, METHOD)
+
     notes = ["Cells give the ratio, then the error rate. = marks a match with the paper, within 0.01 in both."]
-    notes += part_of_suite([each.known_as for each in either.values()])
+    notes += part_of_suite([result.known_as for result in of_any_reading.values()])
     rows = list(zip(*columns.values(), strict=True))
     title = "Each development split, beside the paper's Table 1"
-    return Table("paper-table1", title, list(columns), rows, [["matches", *matches]], notes, folded=len(rows) > 12)
+    folded = len(rows) > _MOST_ROWS_UNFOLDED
+    return ReportTable("paper-table1", title, list(columns), rows, [footer], notes, folded)
 
 
-def _printed(paper: dict[str, str], column: str) -> Number:
-    ratio = float(paper[f"{column}_ratio"])
-    return Number(ratio, f"{ratio:.2f} ({float(paper[f'{column}_error']):.2f})")
+def _printed_figures(paper_row: dict[str, str], learner: str) -> tuple[float, float]:
+    """The ratio and the error that the paper gives for `lb` or `l5`."""
+    return float(paper_row[f"{learner}_ratio"]), float(paper_row[f"{learner}_error"])
 
 
-def _measured(paper: dict[str, str], column: str, result: Result | None, at: int) -> Number:
-    ratio, error = (result.ratio(at), result.error(at)) if result else (None, None)
+def _printed_cell(paper_row: dict[str, str], learner: str) -> Number:
+    ratio, error = _printed_figures(paper_row, learner)
+    return Number(ratio, f"{ratio:.2f} ({error:.2f})")
+
+
+def _measured_cell(paper_row: dict[str, str], learner: str, result: Result | None, position: int) -> Number:
+    if result is None:
+        return number(None)
+    ratio = result.ratio(position)
+    error = result.error(position)
     if ratio is None or error is None:
         return number(None)
-    gaps = ratio - float(paper[f"{column}_ratio"]), error - float(paper[f"{column}_error"])
-    return Number(ratio, f"{ratio:.2f} ({error:.2f}) {'=' if max(map(abs, gaps)) < _TOLERANCE else 'x'}")
+    printed_ratio, printed_error = _printed_figures(paper_row, learner)
+    matches = abs(ratio - printed_ratio) < _TOLERANCE and abs(error - printed_error) < _TOLERANCE
+    mark = _MATCH_MARK if matches else "x"
+    return Number(ratio, f"{ratio:.2f} ({error:.2f}) {mark}")
 
 
-def _sizes(runs: Sequence[Run]) -> Table:
-    results = {dataset: result for name in READINGS for dataset, result in faithful_results(runs, name, "eval").items()}
-    printed = {row["dataset"]: "/".join(list(row.values())[1:]) for row in catalogue.table("paper-table2")}
+def _beside_table_2(runs: Sequence[Run]) -> ReportTable:
+    """The size of each evaluation split."""
+    results: dict[str, Result] = {}
+    for name in READINGS:
+        results |= faithful_results(runs, name, "eval")
+    printed_sizes = {
+        row["dataset"]: f"{row['train_rows']}/{row['test_rows']}/{row['features']}"
+        for row in catalogue.shipped_rows("paper-table2")
+    }
     rows = []
     for dataset, result in results.items():
-        ours = f"{result.train_rows}/{result.test_rows}/{result.features}"
-        theirs = printed.get(dataset, "not listed")
-        rows.append([dataset, theirs, ours, "reproduces" if ours == theirs else "differs"])
+        measured = f"{result.train_rows}/{result.test_rows}/{result.features}"
+        printed = printed_sizes.get(dataset, "not listed")
+        rows.append([dataset, printed, measured, "reproduces" if measured == printed else "differs"])
     title = "Training rows/test rows/features of each evaluation split, beside the paper's Table 2"
-    return Table("paper-table2", title, ["dataset", "paper", "measured", "verdict"], rows, folded=True)
+    return ReportTable("paper-table2", title, ["dataset", "paper", "measured", "verdict"], rows, folded=True)
 
 
-def _sorted_files(runs: Sequence[Run]) -> Table:
+def _beside_table_3(runs: Sequence[Run]) -> ReportTable:
+    """The mean ratio on each suite."""
+    rows: list[list[Cell]] = []
+    for (suite, position), printed in _PRINTED_MEANS.items():
+        for name in READINGS:
+            results = list(faithful_results(runs, name, suite).values())
+            if not results:
+                continue
+            heading = load_method(name if position == METHOD else "lb").heading
+            mean = Summary.of(results, position).mean
+            if len(results) != catalogue.suite_size(suite):
+                verdict = f"none: {len(results)} of {catalogue.suite_size(suite)} splits"
+            elif round(mean or 0, 1) == printed:
+                verdict = "reproduces"
+            else:
+                verdict = "differs"
+            row: list[Cell] = [catalogue.SUITES[suite], heading, number(printed, ".1f"), number(mean), verdict]
+            if row not in rows:  # both readings have the same baseline
+                rows.append(row)
+    columns = ["suite", "learner", "paper", "measured", "verdict"]
+    return ReportTable("paper-table3", "Mean ratios, beside the paper's Table 3", columns, rows)
+
+
+def _effect_of_shuffling(runs: Sequence[Run]) -> ReportTable:
+    """Some of the study's files are sorted, so that their test rows are unlike their training rows."""
     name = next((name for name in READINGS if faithful_results(runs, name, "dev", reshuffled=True)), "l5")
-    before, after = faithful_results(runs, name, "dev"), faithful_results(runs, name, "dev", reshuffled=True)
-    entrants = (YARDSTICK, BASELINE, METHOD)
-    errors = {
-        dataset: [results[dataset].error(at) or 0 for at in entrants for results in (before, after)]
-        for dataset in before
-        if dataset in after
-    }
     heading = load_method(name).heading
-    columns = ["dataset", *(f"{who} {how}" for who in ("NB", "LB", heading) for how in ("as is", "shuffled"))]
-    order = sorted(errors, key=lambda dataset: errors[dataset][5] - errors[dataset][4])
-    rows: list[list[Cell]] = [[dataset, *(number(error, ".1%") for error in errors[dataset])] for dataset in order]
-    means = [fmean(column) for column in zip(*errors.values(), strict=True)]
+    as_is = faithful_results(runs, name, "dev")
+    shuffled = faithful_results(runs, name, "dev", reshuffled=True)
+
+    def change_in_error(dataset: str) -> float:
+        return (shuffled[dataset].error(METHOD) or 0) - (as_is[dataset].error(METHOD) or 0)
+
+    datasets = sorted((dataset for dataset in as_is if dataset in shuffled), key=change_in_error)
+    errors: dict[str, dict[str, float]] = {}  # by column, then by dataset
+    for learner, position in (("NB", YARDSTICK), ("LB", BASELINE), (heading, METHOD)):
+        for order, results in (("as is", as_is), ("shuffled", shuffled)):
+            errors[f"{learner} {order}"] = {dataset: results[dataset].error(position) or 0 for dataset in datasets}
+    means = {column: fmean(by_dataset.values()) for column, by_dataset in errors.items() if by_dataset}
+
     title = "Test error with the files as they are, and shuffled before the split"
-    if means and means[4]:
-        title += f": {1 - means[5] / means[4]:.0%} of the error of {heading} comes from their order"
-    footer: list[list[Cell]] = [["mean", *(number(mean, ".1%") for mean in means)]]
-    return Table("sorted-files", title, columns, rows, footer, folded=len(rows) > 12)
+    if mean_as_is := means.get(f"{heading} as is"):
+        share = 1 - means[f"{heading} shuffled"] / mean_as_is
+        title += f": {share:.0%} of the error of {heading} comes from their order"
+    rows: list[list[Cell]] = []
+    for dataset in datasets:
+        cells = [number(by_dataset[dataset], ".1%") for by_dataset in errors.values()]
+        rows.append([dataset, *cells])
+    footer: list[Cell] = ["mean", *(number(mean, ".1%") for mean in means.values())]
+    folded = len(rows) > _MOST_ROWS_UNFOLDED
+    return ReportTable("sorted-files", title, ["dataset", *errors], rows, [footer], folded=folded)

@@ -15,28 +15,35 @@ SUITES = {"dev": "development", "eval": "evaluation"}
 
 
 @cache
-def table(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((files("wekatune.papers") / "tables" / f"{name}.csv").read_text().splitlines()))
+def shipped_rows(name: str) -> list[dict[str, str]]:
+    """The rows of one of the CSV files in this package's `tables` folder."""
+    path = files("wekatune.papers") / "tables" / f"{name}.csv"
+    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def fingerprint(split: Split) -> str:
     """A checksum of the values alone: editions of one dataset differ in how they spell its names."""
     checksum = hashlib.sha256()
     for part in filter(None, (split.train, split.test)):
-        checksum.update(np.nan_to_num(part.values, nan=-np.inf).astype("<f8").tobytes() + part.weights.tobytes())
+        values = np.nan_to_num(part.values, nan=-np.inf)  # NaN has many bit patterns
+        checksum.update(values.astype("<f8").tobytes())
+        checksum.update(part.weights.tobytes())
     return checksum.hexdigest()[:16]
 
 
 def recognise(split: Split) -> str | None:
     """`dev/anneal` for that split of the study, None for any other data."""
-    if split.train.sparse or split.test is None:  # none of the study's is
+    if split.train.sparse or split.test is None:  # the study's splits are all dense, and have two parts
         return None
     found = fingerprint(split)
-    return next((f"{row['suite']}/{row['dataset']}" for row in table("splits") if row["fingerprint"] == found), None)
+    for row in shipped_rows("splits"):
+        if row["fingerprint"] == found:
+            return f"{row['suite']}/{row['dataset']}"
+    return None
 
 
 def suite_size(suite: str) -> int:
-    return sum(row["suite"] == suite for row in table("splits"))
+    return sum(row["suite"] == suite for row in shipped_rows("splits"))
 
 
 def part_of_suite(study_splits: Sequence[str | None]) -> list[str]:

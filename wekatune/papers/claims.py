@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wekatune.report.render.blocks import Block, Cell, Table, number
+from wekatune.report.render.blocks import Block, Cell, ReportTable, number
 
 _VERDICTS = {True: "holds", False: "does not hold", None: "not tested"}
 
@@ -15,7 +15,7 @@ class Claim:
     holds: bool | None
     """None if these results cannot tell."""
     firmness: float | None = None
-    """The share of resamples of the datasets that give the same verdict."""
+    """The share of bootstrap resamples of the datasets that give the same verdict."""
 
 
 @dataclass(frozen=True)
@@ -26,15 +26,18 @@ class Replication:
 
 
 def how_many_hold(claims: Sequence[Claim]) -> str:
-    held, tested = sum(bool(each.holds) for each in claims), sum(each.holds is not None for each in claims)
-    untested = "" if tested == len(claims) else " tested"
-    return f"{held} of its {tested}{untested} claims {'holds' if held == 1 else 'hold'}"
+    tested = [claim for claim in claims if claim.holds is not None]
+    held = [claim for claim in tested if claim.holds]
+    noun = "claims" if len(tested) == len(claims) else "tested claims"
+    verb = "holds" if len(held) == 1 else "hold"
+    return f"{len(held)} of its {len(tested)} {noun} {verb}"
 
 
-def claims_table(name: str, title: str, claims: Sequence[Claim], notes: Sequence[str]) -> Table:
-    rows: list[list[Cell]] = [
-        [each.text, each.measured, _VERDICTS[each.holds], number(each.firmness, ".0%")] for each in claims
-    ]
-    width = 4 if any(each.firmness for each in claims) else 3
-    columns = ["claim", "measured", "verdict", "firmness"][:width]
-    return Table(name, title, columns, [row[:width] for row in rows], notes=notes)
+def claims_table(name: str, title: str, claims: Sequence[Claim], notes: Sequence[str]) -> ReportTable:
+    columns = ["claim", "measured", "verdict"]
+    rows: list[list[Cell]] = [[claim.text, claim.measured, _VERDICTS[claim.holds]] for claim in claims]
+    if any(claim.firmness for claim in claims):
+        columns.append("firmness")
+        for row, claim in zip(rows, claims, strict=True):
+            row.append(number(claim.firmness, ".0%"))
+    return ReportTable(name, title, columns, rows, notes=notes)

@@ -26,6 +26,7 @@ PUBLISHED = (
     Published("Ripper", 0.017, 98.67, "JRip"),
 )
 STAND_IN = {row.learner: row.stand_in for row in PUBLISHED}
+"""Weka's learner, by the paper's name for the one that it stands in for."""
 
 LEARNER_SETS = {
     "default": ("NaiveBayes", "J48", "IBk", "lb", "AdaBoostM1 -Q -W J48"),

@@ -1,5 +1,6 @@
 """The options that the boosting paper varied."""
 
+from wekatune.search.grid.method import GridMethod
 from wekatune.search.method import Method
 
 _AXES = {
@@ -14,9 +15,10 @@ _AXES = {
 
 
 def papers_axes(method: Method) -> dict[str, str]:
-    """Empty unless the method's learner is the paper's."""
-    learner = method.parsed_learner() if method.learner else None
-    boosts_j48 = (
-        learner and learner.name.endswith(".AdaBoostM1") and learner.base and learner.base.name.endswith(".J48")
-    )
-    return _AXES if boosts_j48 else {}
+    """Empty unless the method's learner is the paper's, AdaBoostM1 over J48."""
+    if not isinstance(method, GridMethod):
+        return {}
+    learner = method.parsed_learner
+    if learner.name.endswith(".AdaBoostM1") and learner.base and learner.base.name.endswith(".J48"):
+        return _AXES
+    return {}

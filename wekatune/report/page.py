@@ -12,58 +12,71 @@ import jinja2
 
 from wekatune.core.files import plain_name
 from wekatune.core.folder import OutputFolder
-from wekatune.experiment.run import Run
+from wekatune.experiment.record import Run
 from wekatune.experiment.standings import Standings
-from wekatune.report.outline import Outline, outline
+from wekatune.report import rows
+from wekatune.report.comparison.experimenter import experimenter_arff
+from wekatune.report.outline import Outline
 from wekatune.report.render import formats
-from wekatune.report.render.blocks import Block, Figure, Table
-from wekatune.report.sections import rows
-from wekatune.report.sections.experimenter import experimenter_arff
+from wekatune.report.render.blocks import Block, Figure, ReportTable
+from wekatune.report.render.charts import Chart
+from wekatune.report.render.escaping import markdown_text, printable
 
 _TITLE = "wekatune report"
+_TABLE_FORMATS = {"md": formats.as_markdown, "csv": formats.as_csv, "tex": formats.as_latex}
+_CHART_SUFFIXES = ("png", "pdf", "svg")
 
 
-def write_report(path: Path) -> Path:
-    """Gives the page's path."""
-    content, out = outline(path), OutputFolder(path)
+def write_page(path: Path, content: Outline) -> Path:
+    """Writes everything into the folder, and returns the path of the HTML page."""
+    out = OutputFolder(path)
     blocks = [block for section in content.sections for block in section.blocks]
     images = {block.name: _save_chart(out, block) for block in blocks if isinstance(block, Figure)}
-    for table in (block for block in (*blocks, *content.further_tables) if isinstance(block, Table)):
-        for suffix, render in (
-            ("md", formats.as_markdown),
-            ("csv", formats.as_csv),
-            ("tex", formats.as_latex),
-        ):
-            out.write(f"tables/{plain_name(table.name)}.{suffix}", render(table).rstrip("\n") + "\n")
+    tables = [block for block in blocks if isinstance(block, ReportTable)]
+    for table in [*tables, *content.further_tables]:
+        _save_table(out, table)
     for run in content.runs:
-        for name, text in _full_figures(run).items():
+        for name, text in _files_for_programs(run).items():
             out.write(f"tables/{name}", text)
+
     content = _with_numbered_tables(content)
     out.write("report.md", _markdown(content, out))
     return out.write("report.html", _html(content, images))
 
 
-def _full_figures(run: Run) -> dict[str, str]:
-    """Files for programs, by name."""
+def _save_table(out: OutputFolder, table: ReportTable) -> None:
+    for suffix, render in _TABLE_FORMATS.items():
+        text = render(table).rstrip("\n") + "\n"
+        out.write(f"tables/{plain_name(table.name)}.{suffix}", text)
+
+
+def _files_for_programs(run: Run) -> dict[str, str]:
+    """The run's unrounded figures: each file's text, by its name."""
     if run.command == "compare":
-        name = plain_name(run.name)
+        stem = plain_name(run.name)
         return {
-            f"{name}.csv": formats.rows_as_csv(rows.comparison_rows(Standings.of(run))),
-            f"{name}-folds.csv": formats.rows_as_csv(rows.fold_rows(run)),
-            f"{name}-folds.arff": experimenter_arff(run),
+            f"{stem}.csv": formats.rows_as_csv(rows.comparison_rows(Standings.of(run))),
+            f"{stem}-folds.csv": formats.rows_as_csv(rows.fold_rows(run)),
+            f"{stem}-folds.arff": experimenter_arff(run),
         }
-    found = {"results": rows.result_rows(run), "trials": rows.trial_rows(run)}
-    names = {kind: plain_name(f"{kind}-{run.name}-{run.command}") for kind in found}
-    return {f"{names[kind]}.csv": formats.rows_as_csv(each) for kind, each in found.items() if each}
+    files = {}
+    for kind, its_rows in (("results", rows.result_rows(run)), ("trials", rows.trial_rows(run))):
+        if its_rows:
+            stem = plain_name(f"{kind}-{run.name}-{run.command}")
+            files[f"{stem}.csv"] = formats.rows_as_csv(its_rows)
+    return files
 
 
 def _with_numbered_tables(content: Outline) -> Outline:
     numbers = count(1)
 
     def numbered(block: Block) -> Block:
-        return replace(block, title=f"Table {next(numbers)}. {block.caption}") if isinstance(block, Table) else block
+        if isinstance(block, ReportTable):
+            return replace(block, title=f"Table {next(numbers)}. {block.caption}")
+        return block
 
-    return replace(content, sections=[replace(s, blocks=list(map(numbered, s.blocks))) for s in content.sections])
+    contents = {title: [numbered(block) for block in blocks] for title, blocks in content.contents.items()}
+    return replace(content, contents=contents)
 
 
 def _chart_name(figure: Figure, suffix: str) -> str:
@@ -71,11 +84,14 @@ def _chart_name(figure: Figure, suffix: str) -> str:
 
 
 def _save_chart(out: OutputFolder, figure: Figure) -> bytes:
-    """The chart's SVG. Drawing is slow, so a chart whose data has not changed is kept."""
-    *_, svg_path = paths = [out.place(_chart_name(figure, suffix)) for suffix in ("png", "pdf", "svg")]
-    stamp = f"<!-- {hashlib.sha256(repr((version('wekatune'), figure.chart)).encode()).hexdigest()} -->\n".encode()
-    if all(path.exists() for path in paths) and (svg := svg_path.read_bytes()).endswith(stamp):
-        return svg
+    """Returns the chart's SVG. Drawing is slow, so a chart whose data has not changed is kept."""
+    stamp = _stamp(figure.chart)
+    paths = {suffix: out.place(_chart_name(figure, suffix)) for suffix in _CHART_SUFFIXES}
+    if all(path.exists() for path in paths.values()):
+        svg = paths["svg"].read_bytes()
+        if svg.endswith(stamp):
+            return svg
+
     from wekatune.report.render.drawing import draw
 
     files = draw(figure.chart)
@@ -83,6 +99,13 @@ def _save_chart(out: OutputFolder, figure: Figure) -> bytes:
     for suffix, content in files.items():
         out.write(_chart_name(figure, suffix), content)
     return files["svg"]
+
+
+def _stamp(chart: Chart) -> bytes:
+    """The comment that ends an SVG file: a checksum of what was drawn, and by which version."""
+    drawn = repr((version("wekatune"), chart))
+    checksum = hashlib.sha256(drawn.encode()).hexdigest()
+    return f"<!-- {checksum} -->\n".encode()
 
 
 def _html(content: Outline, images: dict[str, bytes]) -> str:
@@ -94,30 +117,36 @@ def _html(content: Outline, images: dict[str, bytes]) -> str:
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda thing: type(thing).__name__
-    environment.filters["runs_of_a_kind"] = lambda blocks: [list(run) for _, run in groupby(blocks, type)]
+    environment.filters["grouped_by_kind"] = lambda blocks: [list(group) for _, group in groupby(blocks, type)]
     sources = {name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" for name, svg in images.items()}
     return environment.get_template("page.html").render(title=_TITLE, content=content, images=sources)
 
 
 def _markdown(content: Outline, out: OutputFolder) -> str:
-    parts = [f"# {_TITLE}", *map(formats.markdown_text, content.answer)]
+    parts = [f"# {_TITLE}"]
+    parts += [markdown_text(paragraph) for paragraph in content.answer]
     for section in content.sections:
-        parts += [f"## {section.title}", *filter(None, (_markdown_block(block, out) for block in section.blocks))]
+        parts.append(f"## {section.title}")
+        for block in section.blocks:
+            if text := _markdown_block(block, out):
+                parts.append(text)
     return "\n\n".join(parts) + "\n"
 
 
 def _markdown_block(block: Block, out: OutputFolder) -> str:
     if isinstance(block, Figure):
-        caption = formats.markdown_text(block.caption)
+        caption = markdown_text(block.caption)
         picture = out.place(_chart_name(block, "png")).name
         return f"![{caption}](charts/{picture})\n\n{caption}"
-    if isinstance(block, Table) and block.folded:
-        return _folded(block.title, formats.as_markdown(block).partition("\n\n")[2])
-    if isinstance(block, Table) and block.notes and block.notes_folded:
-        notes = "\n\n".join(map(formats.markdown_text, block.notes))
-        return f"{formats.as_markdown(replace(block, notes=()))}\n\n{_folded('Notes', notes)}"
+    if isinstance(block, ReportTable) and block.folded:
+        _title, _, body = formats.as_markdown(block).partition("\n\n")
+        return _folded(block.title, body)
+    if isinstance(block, ReportTable) and block.notes and block.notes_folded:
+        without_notes = formats.as_markdown(replace(block, notes=()))
+        notes = "\n\n".join(markdown_text(note) for note in block.notes)
+        return f"{without_notes}\n\n{_folded('Notes', notes)}"
     return formats.as_markdown(block)
 
 
 def _folded(summary: str, markdown: str) -> str:
-    return f"<details><summary>{html.escape(formats.printable(summary))}</summary>\n\n{markdown}\n\n</details>"
+    return f"<details><summary>{html.escape(printable(summary))}</summary>\n\n{markdown}\n\n</details>"

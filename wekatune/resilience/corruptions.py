@@ -1,112 +1,135 @@
 """Ways to make a dataset worse. Each is pure and seeded, and a higher level contains a lower one's damage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wekatune.core.dataset import Attribute, Dataset, Floats
 from wekatune.core.errors import InputError, near_match
 
-_Added = tuple[tuple[str, ...] | None, Floats]
-"""A new attribute's labels, if it is nominal, and its values."""
+
+@dataclass(frozen=True)
+class _NewColumn:
+    labels: tuple[str, ...] | None
+    """None for a numeric one."""
+    values: Floats
 
 
 def irrelevant(dataset: Dataset, level: int, seed: int) -> Dataset:
     """Add uniformly random attributes until they are `level` % of all, in the same mix of kinds."""
     features = [dataset.attributes[column] for column in dataset.features]
-    nominal = [attribute for attribute in features if attribute.labels]
-    added: list[_Added] = []
-    for count in range(_attributes_to_add(dataset, level)):
-        random = np.random.default_rng([seed, count])
-        before, after = ((2 * n * len(nominal) + len(features)) // (2 * len(features)) for n in (count, count + 1))
-        if after > before:  # keeps the nominal share as near as whole numbers allow
-            size = len(nominal[before % len(nominal)].labels or ())
-            added.append(
-                (tuple(f"v{n + 1}" for n in range(size)), random.integers(size, size=len(dataset)).astype(np.float64))
-            )
+    label_counts = [len(attribute.labels) for attribute in features if attribute.labels]
+
+    def nominal_among(new_attributes: int) -> int:
+        """How many must be nominal to keep the dataset's share. A half is rounded up."""
+        return (2 * new_attributes * len(label_counts) + len(features)) // (2 * len(features))
+
+    added = []
+    for position in range(_attributes_to_add(dataset, level)):
+        random = np.random.default_rng([seed, position])
+        nominal_so_far = nominal_among(position)
+        if nominal_among(position + 1) > nominal_so_far:
+            label_count = label_counts[nominal_so_far % len(label_counts)]
+            labels = tuple(f"v{number}" for number in range(1, label_count + 1))
+            codes = random.integers(label_count, size=len(dataset))
+            added.append(_NewColumn(labels, codes.astype(np.float64)))
         else:
-            added.append((None, random.random(len(dataset))))
-    return _with_attributes(dataset, "irrelevant", added)
+            added.append(_NewColumn(None, random.random(len(dataset))))
+    return _with_columns(dataset, "irrelevant", added)
 
 
 def redundant(dataset: Dataset, level: int, seed: int) -> Dataset:
     """Add copies of attributes, drawn with replacement, until they are `level` % of all."""
-    copied = [
-        np.random.default_rng([seed, count]).choice(dataset.features)
-        for count in range(_attributes_to_add(dataset, level))
-    ]
-    return _with_attributes(dataset, "copy", [(dataset.attributes[at].labels, dataset.column(at)) for at in copied])
+    added = []
+    for position in range(_attributes_to_add(dataset, level)):
+        original = np.random.default_rng([seed, position]).choice(dataset.features)
+        added.append(_NewColumn(dataset.attributes[original].labels, dataset.column(original)))
+    return _with_columns(dataset, "copy", added)
 
 
 def label_noise(dataset: Dataset, level: int, seed: int) -> Dataset:
     """Give `level` % of the rows another class."""
     random = np.random.default_rng(seed)
-    hit = _share(random, (len(dataset),), level)
+    chosen = _random_mask(random, (len(dataset),), level)
     shifts = random.integers(1, len(dataset.labels), size=len(dataset))
+    other_classes = (dataset.classes + shifts) % len(dataset.labels)
     values = dataset.dense.copy()
-    values[hit, dataset.class_index] = ((dataset.classes + shifts) % len(dataset.labels))[hit]
+    values[chosen, dataset.class_index] = other_classes[chosen]
     return dataset.with_values(values)
 
 
 def attribute_noise(dataset: Dataset, level: int, seed: int) -> Dataset:
-    """Redraw `level` % of the cells uniformly from their attribute's range or labels. Gaps stay gaps."""
+    """Redraw `level` % of the cells uniformly from their attribute's range or labels. Missing values stay missing."""
     random = np.random.default_rng(seed)
-    hit = _share(random, (len(dataset), len(dataset.features)), level)
+    chosen = _random_mask(random, (len(dataset), len(dataset.features)), level)
     values = dataset.dense.copy()
-    for column, rows in zip(dataset.features, hit.T, strict=True):
-        known, draws = np.isfinite(values[:, column]), random.random(len(dataset))
-        if known.any():
-            low, high = values[known, column].min(), values[known, column].max()
-            labels = dataset.attributes[column].labels
-            noise = np.floor(draws * len(labels)) if labels else low + draws * (high - low)
-            values[rows & known, column] = noise[rows & known]
+    for column, chosen_rows in zip(dataset.features, chosen.T, strict=True):
+        draws = random.random(len(dataset))
+        known = np.isfinite(values[:, column])
+        if not known.any():
+            continue
+        if labels := dataset.attributes[column].labels:
+            noise = np.floor(draws * len(labels))
+        else:
+            low = values[known, column].min()
+            high = values[known, column].max()
+            noise = low + draws * (high - low)
+        redrawn = chosen_rows & known
+        values[redrawn, column] = noise[redrawn]
     return dataset.with_values(values)
 
 
 def missing(dataset: Dataset, level: int, seed: int) -> Dataset:
     """Blank `level` % of the cells, the class aside."""
-    hit = _share(np.random.default_rng(seed), (len(dataset), len(dataset.features)), level)
+    chosen = _random_mask(np.random.default_rng(seed), (len(dataset), len(dataset.features)), level)
     values = dataset.dense.copy()
-    values[:, dataset.features] = np.where(hit, np.nan, values[:, dataset.features])
+    values[:, dataset.features] = np.where(chosen, np.nan, values[:, dataset.features])
     return dataset.with_values(values)
 
 
 def size(dataset: Dataset, level: int, seed: int) -> Dataset:
     """Remove `level` % of the rows."""
-    return dataset.take(np.flatnonzero(~_share(np.random.default_rng(seed), (len(dataset),), level)))
+    removed = _random_mask(np.random.default_rng(seed), (len(dataset),), level)
+    return dataset.take(np.flatnonzero(~removed))
 
 
-def _share(random: np.random.Generator, shape: tuple[int, ...], level: int) -> np.typing.NDArray[np.bool_]:
-    """Mark the first `level` % of places in one shuffled order, which is what nests the levels."""
-    count = int(np.prod(shape))
-    return random.permutation(count).reshape(shape) < level * count // 100
+def _random_mask(random: np.random.Generator, shape: tuple[int, ...], level: int) -> NDArray[np.bool_]:
+    """Mark the first `level` % of places in a shuffled order. A higher level thus marks a lower one's places too."""
+    places = int(np.prod(shape))
+    order = random.permutation(places).reshape(shape)
+    return order < level * places // 100
 
 
 def _attributes_to_add(dataset: Dataset, level: int) -> int:
     return level * len(dataset.features) // (100 - level)
 
 
-def _with_attributes(dataset: Dataset, stem: str, added: list[_Added]) -> Dataset:
-    """Insert just before the class, so that a last class stays last."""
+def _with_columns(dataset: Dataset, stem: str, added: list[_NewColumn]) -> Dataset:
+    """Insert them just before the class, so that a last class stays last. They are named `stem_1` and so on."""
     while any(attribute.name.startswith(f"{stem}_") for attribute in dataset.attributes):
         stem = f"_{stem}"
-    new = [Attribute(f"{stem}_{number}", labels) for number, (labels, _) in enumerate(added, start=1)]
-    at, old = dataset.class_index, dataset.dense
-    return replace(
-        dataset.with_values(np.column_stack([old[:, :at], *(values for _, values in added), old[:, at:]])),
-        attributes=(*dataset.attributes[:at], *new, *dataset.attributes[at:]),
-        class_index=at + len(added),
-    )
+    new_attributes = [Attribute(f"{stem}_{number}", column.labels) for number, column in enumerate(added, start=1)]
+    new_values = [column.values for column in added]
+
+    place = dataset.class_index
+    old_values = dataset.dense
+    values = np.column_stack([old_values[:, :place], *new_values, old_values[:, place:]])
+    attributes = (*dataset.attributes[:place], *new_attributes, *dataset.attributes[place:])
+    return replace(dataset.with_values(values), attributes=attributes, class_index=place + len(added))
 
 
 @dataclass(frozen=True)
 class Corruption:
     name: str
     apply: Callable[[Dataset, int, int], Dataset]
+    """Takes the dataset, the level in percent and a seed."""
     title: str
-    level_means: str
+    level_unit: str
+    """What a level counts, as an axis would say it."""
     training_only: bool = False
+    """Whether the test rows are spared."""
     levels: tuple[int, ...] = (0, 10, 20, 30, 40, 50)
 
 
@@ -123,6 +146,13 @@ CORRUPTIONS = {
         ),
     )
 }
+
+
+def find_corruptions(names: Sequence[str]) -> list[Corruption]:
+    """`all` stands for every one, and no name at all for `irrelevant`, which the paper studied."""
+    if list(names) == ["all"]:
+        return list(CORRUPTIONS.values())
+    return [find_corruption(name) for name in dict.fromkeys(names or ["irrelevant"])]
 
 
 def find_corruption(name: str) -> Corruption:

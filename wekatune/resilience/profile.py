@@ -1,22 +1,24 @@
 """A learner's profile: a versioned JSON document in the four parts that the resilience study names."""
 
 from pathlib import Path
+from typing import Self
 
 import msgspec
 from msgspec.structs import replace
 
-from wekatune.core.files import free_name, plain_name, read_document, write_document
-from wekatune.execution.provenance import Provenance
+from wekatune.core.archive import Archive
+from wekatune.core.documents import Json
+from wekatune.execution.machine import Provenance
+from wekatune.options.groups import SearchOptions
 from wekatune.resilience.traits import Traits
-from wekatune.search.choice import Rules
-from wekatune.search.method import Method
-from wekatune.search.titles import data_facts, facts, told_apart
+from wekatune.search.kinds import AnyMethod, search_options_from_rules, with_kind
+from wekatune.search.titles import data_phrases, distinct_titles, search_phrases
 
-VERSION = 1
+VERSION = 2
 
 
 class Curve(msgspec.Struct, frozen=True):
-    """One learner on one dataset. Each list has a figure a level."""
+    """One learner on one dataset. Each list has a figure for each level of the corruption."""
 
     dataset: str
     checksum: str
@@ -76,11 +78,12 @@ class Practicality(msgspec.Struct, frozen=True):
 
 class Profile(msgspec.Struct, frozen=True):
     version: int
-    method: Method
-    rules: Rules
+    method: AnyMethod
+    search: SearchOptions
     representation: Representation
     efficiency: Efficiency
     resilience: dict[str, Response]
+    """By corruption."""
     practicality: Practicality
     datasets: dict[str, Traits]
 
@@ -96,37 +99,39 @@ class Profile(msgspec.Struct, frozen=True):
     def checksums(self) -> dict[str, str]:
         return {curve.dataset: curve.checksum for curve in self.curves}
 
-    def extends(self, earlier: "Profile") -> bool:
-        """Whether the two can be one profile: the same method and folds, and no dataset's curve is lost."""
-        shared = self.resilience.keys() & earlier.resilience.keys()
-        covers = all(self.resilience[name].attempted >= earlier.resilience[name].attempted for name in shared)
-        ours, theirs = self.checksums, earlier.checksums
-        same_data = all(ours[dataset] == theirs[dataset] for dataset in ours.keys() & theirs.keys())
-        return covers and same_data and (self.method, self.rules) == (earlier.method, earlier.rules)
+    @property
+    def title_phrases(self) -> dict[str, str]:
+        return search_phrases(self.method, self.search) | data_phrases(self.datasets, self.checksums.values())
+
+    def in_place_of(self, earlier: Self) -> Self | None:
+        """The two as one profile, if they have the same method and folds, and no dataset's curve would be lost."""
+        if self.method != earlier.method or self.search != earlier.search:
+            return None
+        for corruption in self.resilience.keys() & earlier.resilience.keys():
+            if not earlier.resilience[corruption].attempted.issubset(self.resilience[corruption].attempted):
+                return None
+        earlier_checksums = earlier.checksums
+        for dataset, checksum in self.checksums.items():
+            if dataset in earlier_checksums and earlier_checksums[dataset] != checksum:
+                return None
+        return replace(self, resilience=earlier.resilience | self.resilience, datasets=earlier.datasets | self.datasets)
 
 
-def save_profile(out: Path, profile: Profile) -> None:
-    """Into the profile that it extends, or else beside the others."""
-    path = out / "profiles" / f"{plain_name(free_name(out / 'profiles', profile.method.name, '.json'))}.json"
-    for stored, earlier in _stored(out).items():
-        if profile.extends(earlier):
-            resilience, datasets = earlier.resilience | profile.resilience, earlier.datasets | profile.datasets
-            path, profile = stored, replace(profile, resilience=resilience, datasets=datasets)
-            break
-    write_document(path, profile)
+def _from_version_1(profile: Json) -> Json:
+    return profile | {"method": with_kind(profile["method"]), "search": search_options_from_rules(profile["rules"])}
+
+
+PROFILES = Archive(Profile, "profiles", ".json", VERSION, {1: _from_version_1})
 
 
 def load_profiles(out: Path) -> list[Profile]:
     """Where profiles share a name, it is followed by what tells them apart."""
-    profiles = list(_stored(out).values())
-    titles = told_apart(
-        [(p.name, facts(p.method, p.rules) | data_facts(p.datasets, p.checksums.values())) for p in profiles]
-    )
-    return [
-        profile if title == profile.name else replace(profile, method=replace(profile.method, title=title))
-        for profile, title in zip(profiles, titles, strict=True)
-    ]
+    profiles = PROFILES.load(out)
+    titles = distinct_titles([(profile.name, profile.title_phrases) for profile in profiles])
+    return [_with_title(profile, title) for profile, title in zip(profiles, titles, strict=True)]
 
 
-def _stored(out: Path) -> dict[Path, Profile]:
-    return {path: read_document(path, Profile, VERSION) for path in sorted(out.glob("profiles/*.json"))}
+def _with_title(profile: Profile, title: str) -> Profile:
+    if title == profile.name:
+        return profile
+    return replace(profile, method=replace(profile.method, title=title))

@@ -9,17 +9,20 @@ import numpy as np
 
 from wekatune.resilience.profile import Profile
 from wekatune.resilience.traits import Traits
-from wekatune.search.method import Method
+from wekatune.search.kinds import AnyMethod
 
 SHIPPED = Path(__file__).with_name("track-records.jsonl")
 _DECIMALS = 4
+# The bounds on a time law's terms. No learner is faster than linear in the rows, whatever small datasets suggest.
+_LOWEST_TERMS = [-np.inf, 1, 0.5, 0]
+_HIGHEST_TERMS = [np.inf, 2.5, 2.5, 2]
 
 
 class TrackRecord(msgspec.Struct, frozen=True):
-    method: Method
+    method: AnyMethod
     readable: bool
     time_law: list[float]
-    """The logarithm of a fit's seconds: a constant, then the powers of the rows, the inputs and the classes."""
+    """A power law for a fit's seconds: the logarithm of its factor, then the powers of rows, inputs and classes."""
     error_slopes: dict[str, float]
     """By corruption."""
     errors: dict[str, float]
@@ -29,11 +32,11 @@ class TrackRecord(msgspec.Struct, frozen=True):
     def of(cls, profile: Profile) -> Self:
         slopes = {name: response.error_slope for name, response in profile.resilience.items()}
         return cls(
-            profile.method,
-            profile.practicality.readable,
-            [round(each, _DECIMALS) for each in _time_law(profile)],
-            {name: round(slope, _DECIMALS) for name, slope in slopes.items() if slope is not None},
-            {curve.dataset: round(curve.errors[0], _DECIMALS) for curve in profile.curves},
+            method=profile.method,
+            readable=profile.practicality.readable,
+            time_law=[round(term, _DECIMALS) for term in _time_law(profile)],
+            error_slopes={name: round(slope, _DECIMALS) for name, slope in slopes.items() if slope is not None},
+            errors={curve.dataset: round(curve.errors[0], _DECIMALS) for curve in profile.curves},
         )
 
     @property
@@ -46,7 +49,7 @@ class TrackRecord(msgspec.Struct, frozen=True):
 
 
 def track_records(profiles: Sequence[Profile]) -> list[TrackRecord]:
-    """Of the learners that finished any dataset."""
+    """One for each learner that finished any dataset."""
     return [TrackRecord.of(profile) for profile in profiles if profile.curves]
 
 
@@ -55,14 +58,14 @@ def shipped_track_records() -> list[TrackRecord]:
 
 
 def _time_law(profile: Profile) -> list[float]:
-    """No learner can be faster than linear in the rows, whatever small datasets suggest."""
+    """Fit the power law to the times on the clean datasets, by least squares on the logarithms."""
     from scipy.optimize import lsq_linear
 
-    folds = profile.rules.folds
+    folds = profile.search.folds
     seconds = {curve.dataset: max(curve.fit_seconds[0] / folds, 1e-6) for curve in profile.curves}
     sizes = [_log_sizes(profile.datasets[name], share_of_rows=1 - 1 / folds) for name in seconds]
-    bounds = [-np.inf, 1, 0.5, 0], [np.inf, 2.5, 2.5, 2]
-    return list(map(float, lsq_linear(sizes, np.log(list(seconds.values())), bounds).x))
+    solution = lsq_linear(sizes, np.log(list(seconds.values())), bounds=(_LOWEST_TERMS, _HIGHEST_TERMS))
+    return [float(term) for term in solution.x]
 
 
 def _log_sizes(traits: Traits, share_of_rows: float = 1) -> list[float]:

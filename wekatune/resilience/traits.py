@@ -1,10 +1,14 @@
-"""What can be measured of a dataset without fitting anything."""
+"""A dataset's meta-features: what can be measured of it without fitting anything.
+
+SciPy's `stats` is slow to import, so each function imports it when it is called.
+"""
 
 import msgspec
 import numpy as np
 
 from wekatune.backends.weka.measures import discretised
-from wekatune.core.dataset import Dataset, Floats, Rows
+from wekatune.core.dataset import Dataset, Ints, Rows
+from wekatune.metrics.statistics import LEVEL
 
 
 class Traits(msgspec.Struct, frozen=True):
@@ -12,27 +16,19 @@ class Traits(msgspec.Struct, frozen=True):
     numeric: int
     nominal: int
     inputs: int
-    """Attributes, with a nominal one counted once a label."""
+    """The number of attributes, where a nominal one counts once for each of its labels."""
     classes: int
     missing_share: float
     majority_share: float
     mutual_information: float
     """With the class, in bits, averaged over attributes."""
     irrelevant_share: float
+    """The share of attributes that seem independent of the class."""
 
 
 def measure_traits(dataset: Dataset) -> Traits:
-    from scipy.stats import chi2
-
     dataset = Rows.of(dataset).labelled().copy_out()
     tables = _contingency_tables(dataset)
-    bits = [_information(table) for table in tables]
-    # The G-test, attribute by attribute: one that matters only together with others looks irrelevant too.
-    unrelated = [
-        min(table.shape) < 2
-        or chi2.sf(2 * np.log(2) * table.sum() * found, (len(table) - 1) * (table.shape[1] - 1)) > 0.05
-        for table, found in zip(tables, bits, strict=True)
-    ]
     nominal = sum(dataset.attributes[column].labels is not None for column in dataset.features)
     _, class_sizes = np.unique(dataset.classes, return_counts=True)
     return Traits(
@@ -43,30 +39,50 @@ def measure_traits(dataset: Dataset) -> Traits:
         classes=len(class_sizes),
         missing_share=dataset.missing_cells / len(dataset) / len(dataset.features),
         majority_share=float(class_sizes.max() / len(dataset)),
-        mutual_information=float(np.mean(bits)),
-        irrelevant_share=float(np.mean(unrelated)),
+        mutual_information=float(np.mean([_bits(table) for table in tables])),
+        irrelevant_share=float(np.mean([_seems_independent(table) for table in tables])),
     )
 
 
 def mutual_information(dataset: Dataset) -> float:
     """The mean over attributes, in bits, after Fayyad and Irani's discretisation."""
-    return float(np.mean([_information(table) for table in _contingency_tables(dataset)]))
+    return float(np.mean([_bits(table) for table in _contingency_tables(dataset)]))
 
 
-def _contingency_tables(dataset: Dataset) -> list[Floats]:
-    """Counts of each attribute's values by class, over the rows where both are known."""
+def _contingency_tables(dataset: Dataset) -> list[Ints]:
+    """For each attribute, the counts of its values by class, over the rows where both are known."""
+    from scipy.stats.contingency import crosstab
+
     values = discretised(dataset)
+    classes = values[:, dataset.class_index]
     tables = []
     for column in dataset.features:
-        pairs = values[:, [column, dataset.class_index]]
-        rows, columns = (np.unique(each, return_inverse=True)[1] for each in pairs[~np.isnan(pairs).any(axis=1)].T)
-        table = np.zeros((rows.max(initial=0) + 1, columns.max(initial=0) + 1))
-        np.add.at(table, (rows, columns), 1)
-        tables.append(table)
+        attribute = values[:, column]
+        known = ~np.isnan(attribute) & ~np.isnan(classes)
+        tables.append(crosstab(attribute[known], classes[known]).count)
     return tables
 
 
-def _information(table: Floats) -> float:
-    joint = table / max(table.sum(), 1)
-    independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
-    return float(joint[joint > 0] @ np.log2(joint[joint > 0] / independent[joint > 0]))
+def _both_vary(table: Ints) -> bool:
+    return bool(min(table.shape) > 1)
+
+
+def _bits(table: Ints) -> float:
+    """Mutual information: the Kullback-Leibler divergence of the counts from those that independence would give.
+
+    scikit-learn has this as `mutual_info_score`, but importing that would slow `recommend` down.
+    """
+    from scipy.stats import contingency, entropy
+
+    if not _both_vary(table):
+        return 0.0
+    return float(entropy(table.ravel(), contingency.expected_freq(table).ravel(), base=2))
+
+
+def _seems_independent(table: Ints) -> bool:
+    """By the G-test. An attribute that matters only together with others seems independent too."""
+    from scipy.stats import chi2_contingency
+
+    if not _both_vary(table):
+        return True
+    return bool(chi2_contingency(table, correction=False, lambda_="log-likelihood").pvalue > LEVEL)

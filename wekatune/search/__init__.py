@@ -1,1 +1,1 @@
-"""Methods, grids and folds: choosing a learner by cross-validation."""
+"""Methods, and how each chooses a learner by cross-validation. Start at `tuning.py`."""

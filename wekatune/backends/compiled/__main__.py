@@ -6,25 +6,35 @@ import sys
 import numpy as np
 
 from wekatune.backends.compiled import cache
-from wekatune.core.dataset import Attribute, Dataset, Rows
+
+_LOWEST_PRIORITY = 19
 
 
 def compile_kernel() -> None:
-    from wekatune.backends.compiled.kernel import boosting, j48, predicting
-    from wekatune.backends.compiled.kernel.pruning import Confidence
-    from wekatune.backends.compiled.kernel.table import table_of
+    # Importing Numba takes a while, so it waits until the process has its priority.
+    from wekatune.backends.compiled.kernel import ensemble
+    from wekatune.backends.compiled.kernel.recipe import j48_recipe
+    from wekatune.backends.compiled.kernel.table import FoldArrays
 
-    rows = Rows.of(Dataset((Attribute("x"), Attribute("class", ("a", "b"))), np.eye(2), np.ones(2), class_index=1))
-    table = table_of(rows, rows)
-    learner = j48.new_j48(table, 2, Confidence(0.25, 0.7))
-    booster = boosting.new_booster(table, rows.weights, percent=100, resamples=False, seed=1)
-    boosting.boost(booster, learner, table, False, np.empty(1), np.empty((1, 2), np.int64))
-    predicting.fill_probabilities(learner.tree, learner.walker, table, np.empty((2, 2)))
-    boosting.tally(np.zeros((1, 2), np.int64), np.ones(1), np.zeros((2, 2)))
+    values = np.eye(2)
+    rows = np.arange(2)
+    fold = FoldArrays(
+        label_counts=[None, 2],
+        class_column=1,
+        train_values=values,
+        train_rows=rows,
+        weights=np.ones(2),
+        test_values=values,
+        test_rows=rows,
+    )
+    # The answers are not used, so there is no need to start Java for its arithmetic.
+    arithmetic = ensemble.Arithmetic(np.log, np.exp, normal_quantile=lambda share: 1.0)
+    # The first stage compiles what a single tree needs, and the second what voting needs.
+    ensemble.predict(j48_recipe({}), fold, [1, 2], arithmetic, should_stop=lambda finished_stages: False)
     cache.note_compiled()
 
 
 if __name__ == "__main__":
-    if "--when-idle" in sys.argv and hasattr(os, "nice"):
-        os.nice(19)
+    if cache.WHEN_IDLE in sys.argv and hasattr(os, "nice"):
+        os.nice(_LOWEST_PRIORITY)
     compile_kernel()

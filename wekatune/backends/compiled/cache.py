@@ -3,49 +3,41 @@
 Nothing here imports Numba, so a job that does not use the kernel pays nothing for it.
 """
 
-import hashlib
 import os
 import subprocess
 import sys
 import threading
 import time
-from functools import cache
-from importlib import metadata
 from pathlib import Path
 
-import platformdirs
-
+from wekatune.backends.compiled.kernel import sources
 from wekatune.core.notices import log
 
-# In the seconds that Weka would take for the work that is waiting.
+# These three are in the seconds that Weka would take for the work that is waiting.
 WORTH_LOADING = 1.0
 _WORTH_COMPILING = 4.0
 _WORTH_A_CORE = 75.0
-"""Three times what compiling takes. For less, it runs only when a core is idle, and serves the next command."""
-_ABANDONED_SECONDS = 120
+"""This is three times what compiling takes. For less work, compiling uses only idle cores, for the next command."""
+
+_PRESUMED_DEAD_SECONDS = 120
+"""A compiler that another process started this long ago is no longer waited for."""
+WHEN_IDLE = "--when-idle"
+"""The flag that gives a compiler the lowest priority."""
 
 _lock = threading.Lock()
 _in_use = False
 _compilers: dict[bool, subprocess.Popen[bytes] | None] = {}
-"""By whether it may take a core from Weka. None where it was not started after all."""
+"""The compilers that this process has asked for, by whether they are urgent. None marks one that was not started."""
 
 
-def _sources() -> list[Path]:
-    return sorted(Path(__file__).parent.rglob("*.py"))
-
-
-@cache
 def version() -> str:
-    """A checksum of this back end's code, so that no change can go without a new version."""
-    return hashlib.sha256(b"".join(path.read_bytes() for path in _sources())).hexdigest()[:12]
+    """Return a checksum of the kernel's code, which changes with that code and with nothing else."""
+    return sources.checksum()
 
 
-@cache
 def folder() -> Path:
-    """Numba alone would miss a change in a function that another file's function calls."""
-    made_from = [(path, path.stat().st_mtime) for path in _sources()], metadata.version("numba"), sys.version
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("wekatune")
-    return Path(root) / f"kernel-{hashlib.sha256(repr(made_from).encode()).hexdigest()[:12]}"
+    """Return the folder that holds the machine code of this installation's kernel."""
+    return sources.machine_code_folder()
 
 
 def is_compiled() -> bool:
@@ -56,33 +48,41 @@ def note_compiled() -> None:
     (folder() / "compiled").touch()
 
 
-def is_worth_using(backlog: float) -> bool:
-    """Whether to use the kernel now. If it is yet to be compiled, that begins, and Weka works meanwhile."""
+def is_worth_using(seconds: float) -> bool:
+    """Return whether to use the kernel for work that would take Weka this long. Once it is loaded, it always is.
+
+    If it is yet to be compiled and there is enough work, compiling begins, and Weka works meanwhile.
+    """
     global _in_use
     with _lock:
-        if not _in_use and is_compiled():
-            _in_use = backlog >= WORTH_LOADING
-        elif not _in_use and backlog >= _WORTH_COMPILING:
-            _start_compiling(urgent=backlog >= _WORTH_A_CORE)
+        if _in_use:
+            return True
+        if is_compiled():
+            _in_use = seconds >= WORTH_LOADING
+        elif seconds >= _WORTH_COMPILING:
+            _start_compiling(urgent=seconds >= _WORTH_A_CORE)
         return _in_use
 
 
 def _start_compiling(*, urgent: bool) -> None:
-    """In a process of its own, since Numba holds Python's lock while it compiles."""
-    if urgent in _compilers or True in _compilers:
+    """An urgent compiler may take a core from Weka, and replaces one that waits for an idle core."""
+    urgent_was_tried = True in _compilers
+    if urgent_was_tried or urgent in _compilers:
         return
     _compilers[urgent] = None
-    if idle := _compilers.get(False):
-        idle.kill()
-        idle.wait()
-    begun = folder() / "begun"
+    idle_compiler = _compilers.get(False)
+    if idle_compiler:
+        idle_compiler.kill()
+        idle_compiler.wait()
+
+    start_marker = folder() / "begun"
     try:
-        if not urgent and begun.exists() and time.time() < begun.stat().st_mtime + _ABANDONED_SECONDS:
+        if not urgent and _is_recent(start_marker):
             return
         folder().mkdir(parents=True, exist_ok=True)
-        begun.touch()
+        start_marker.touch()
     except OSError as error:
-        _compilers[True] = None
+        _compilers[True] = None  # This rules out further attempts, so the warning is given once.
         log.warning(
             "The search is slower than it could be, since compiled code cannot be kept in %s (%s). "
             "Set NUMBA_CACHE_DIR to a folder that you may write to.",
@@ -91,6 +91,18 @@ def _start_compiling(*, urgent: bool) -> None:
         )
         return
     log.debug("Compiling the kernel into %s", folder())
-    command = [sys.executable, "-P", "-m", str(__package__), *([] if urgent else ["--when-idle"])]
-    silent, environment = subprocess.DEVNULL, os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    _compilers[urgent] = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, env=environment)
+    _compilers[urgent] = _launch_compiler(urgent=urgent)
+
+
+def _is_recent(start_marker: Path) -> bool:
+    return start_marker.exists() and time.time() < start_marker.stat().st_mtime + _PRESUMED_DEAD_SECONDS
+
+
+def _launch_compiler(*, urgent: bool) -> subprocess.Popen[bytes]:
+    """The compiler gets a process of its own, since Numba holds Python's global lock while it compiles."""
+    command = [sys.executable, "-P", "-m", str(__package__)]
+    if not urgent:
+        command.append(WHEN_IDLE)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    silent = subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent, env=environment)

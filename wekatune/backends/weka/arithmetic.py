@@ -5,7 +5,7 @@ from functools import cache
 import jpype
 import numpy as np
 
-from wekatune.backends.weka.handles import as_function, method
+from wekatune.backends.weka.handles import as_function, method_handle
 from wekatune.backends.weka.jvm import Java, java
 from wekatune.core.dataset import Floats
 
@@ -30,4 +30,4 @@ def _mapped(name: str, values: Floats) -> Floats:
 
 @cache
 def _operator(name: str) -> Java:
-    return as_function(method("java.lang.Math", name, jpype.JDouble.class_), "DoubleUnaryOperator")
+    return as_function(method_handle("java.lang.Math", name, jpype.JDouble.class_), "DoubleUnaryOperator")

@@ -9,7 +9,7 @@ from wekatune.core.errors import WekatuneError
 
 
 def _folder() -> Path:
-    """The wrapper's own modules stay unimported: they reconfigure logging."""
+    """Found without importing the wrapper, whose modules would reconfigure logging."""
     wrapper = find_spec("weka")
     if wrapper is None or wrapper.origin is None:
         raise WekatuneError("Weka is missing. Run `pip install python-weka-wrapper3`.")
@@ -30,9 +30,11 @@ def _public_classes() -> list[list[str]]:
 
 def missing_package(class_name: str) -> str | None:
     """What to do about a class that Weka did not find, if a public package has one of this full or short name."""
-    outer = "." + class_name.partition("$")[0]
-    package = next((package for package, name in _public_classes() if f".{name}".endswith(outer)), None)
-    return package and (
-        f"{class_name} is in the Weka package {package}, which is not installed. "
-        f"Run `wekatune packages install {package}`"
-    )
+    outer_class = class_name.partition("$")[0]
+    for package, name in _public_classes():
+        if f".{name}".endswith(f".{outer_class}"):
+            return (
+                f"{class_name} is in the Weka package {package}, which is not installed. "
+                f"Run `wekatune packages install {package}`"
+            )
+    return None

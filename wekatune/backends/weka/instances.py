@@ -6,11 +6,12 @@ from typing import Any
 import jpype
 import numpy as np
 
-from wekatune.backends.weka.handles import as_function, method
+from wekatune.backends.weka.handles import as_function, method_handle
 from wekatune.backends.weka.jvm import Java, java
 from wekatune.core.dataset import Attribute, Dataset, Floats, as_sparse, stacked
 
-_BLOCK = 20_000
+_ROWS_A_BLOCK = 20_000
+_CELLS_A_BLOCK = 1_000_000
 
 
 def to_instances(dataset: Dataset, *, hide_class: bool = False) -> Java:
@@ -18,18 +19,21 @@ def to_instances(dataset: Dataset, *, hide_class: bool = False) -> Java:
     if dataset.texts is not None:  # a string attribute collects its texts, so it cannot be shared
         template = template.stringFreeStructure()
     instances = java("weka.core.Instances")(template, len(dataset))
-    (_add_sparse if dataset.sparse else _add_dense)(instances, dataset, hide_class)
+    if dataset.sparse:
+        _add_sparse(instances, dataset, hide_class)
+    else:
+        _add_dense(instances, dataset, hide_class)
     for row in np.flatnonzero(dataset.weights != 1).tolist():
         instances.instance(row).setWeight(dataset.weights[row])
-    for at, texts in zip(dataset.text_columns, () if dataset.texts is None else dataset.texts.T, strict=True):
-        for row in np.flatnonzero(~np.isnan(dataset.column(at))).tolist():
-            instances.instance(row).setValue(at, texts[row])
+    for position, texts in dataset.texts_by_column.items():
+        for row in np.flatnonzero(~np.isnan(dataset.column(position))).tolist():
+            instances.instance(row).setValue(position, texts[row])
     return instances
 
 
 def _add_dense(instances: Java, dataset: Dataset, hide_class: bool) -> None:
-    for start in range(0, len(dataset), _BLOCK):
-        block = np.array(dataset.values[start : start + _BLOCK], order="C")
+    for start in range(0, len(dataset), _ROWS_A_BLOCK):
+        block = np.array(dataset.values[start : start + _ROWS_A_BLOCK], order="C")
         if hide_class:
             block[:, dataset.class_index] = np.nan
         rows = java("java.util.Arrays").stream(jpype.JArray.of(block)).map(_row_maker())
@@ -37,7 +41,8 @@ def _add_dense(instances: Java, dataset: Dataset, hide_class: bool) -> None:
 
 
 def _add_sparse(instances: Java, dataset: Dataset, hide_class: bool) -> None:
-    sparse_row, width = java("weka.core.SparseInstance"), len(dataset.attributes)
+    sparse_row = java("weka.core.SparseInstance")
+    width = len(dataset.attributes)
     for positions, values in dataset.cells_by_row():
         row = sparse_row(1.0, jpype.JDouble[:](values), jpype.JInt[:](positions), width)
         if hide_class:
@@ -47,27 +52,37 @@ def _add_sparse(instances: Java, dataset: Dataset, hide_class: bool) -> None:
 
 @lru_cache(maxsize=256)
 def header(attributes: tuple[Attribute, ...], class_index: int) -> Java:
-    declared, as_list = java("java.util.ArrayList")(), java("java.util.ArrayList")
-    for attribute in attributes:
-        kind = [True] if attribute.is_text else [] if attribute.labels is None else [as_list(list(attribute.labels))]
-        made = java("weka.core.Attribute")(attribute.name, *kind)
-        made.setWeight(attribute.weight)
-        declared.add(made)
+    """Instances without rows. They are cached and so shared: copy them before adding any."""
+    declared = java("java.util.ArrayList")([_weka_attribute(attribute) for attribute in attributes])
     instances = java("weka.core.Instances")("data", declared, 0)
     instances.setClassIndex(class_index)
     return instances
 
 
+def _weka_attribute(attribute: Attribute) -> Java:
+    make = java("weka.core.Attribute")
+    if attribute.is_text:
+        made = make(attribute.name, True)
+    elif attribute.labels is None:
+        made = make(attribute.name)
+    else:
+        made = make(attribute.name, java("java.util.ArrayList")(list(attribute.labels)))
+    made.setWeight(attribute.weight)
+    return made
+
+
 def matrix(instances: Java, *, sparse: bool = False) -> Any:
     """All values, as an array or as a SciPy matrix."""
+    width = instances.numAttributes()
     if not sparse:
-        return np.column_stack([column(instances, at) for at in range(instances.numAttributes())])
-    rows, step = len(instances), max(_BLOCK * 50 // instances.numAttributes(), 1)
-    blocks = (
-        [np.asarray(instances.instance(row).toDoubleArray()) for row in range(start, min(start + step, rows))]
-        for start in range(0, rows, step)
-    )
-    return stacked([as_sparse(np.array(block)) for block in blocks])
+        return np.column_stack([column(instances, position) for position in range(width)])
+    step = max(_CELLS_A_BLOCK // width, 1)
+    blocks = []
+    for start in range(0, len(instances), step):  # only one block at a time is ever dense
+        rows = range(start, min(start + step, len(instances)))
+        block = [np.asarray(instances.instance(row).toDoubleArray()) for row in rows]
+        blocks.append(as_sparse(np.array(block)))
+    return stacked(blocks)
 
 
 def column(instances: Java, position: int) -> Floats:
@@ -84,6 +99,7 @@ def labels(attribute: Java) -> tuple[str, ...]:
 
 @cache
 def _row_maker() -> Java:
+    """A Java function from an array of values to a row of weight 1."""
     row = java("weka.core.DenseInstance")
     handles = java("java.lang.invoke.MethodHandles")
     constructor = row.class_.getConstructor(jpype.JDouble.class_, jpype.JDouble[:].class_)
@@ -93,4 +109,4 @@ def _row_maker() -> Java:
 
 @cache
 def _weight_getter() -> Java:
-    return as_function(method("weka.core.Instance", "weight"), "ToDoubleFunction")
+    return as_function(method_handle("weka.core.Instance", "weight"), "ToDoubleFunction")

@@ -27,6 +27,7 @@ INSTALL_JAVA = (
 MEMORY_VARIABLE = "WEKATUNE_MEMORY"
 WEKA_FLAGS = ("--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true")
 _SMALLEST_HEAP_MB = 32
+_LARGEST_HEAP_MB = 4096 * 1024
 # Our threads keep every core busy, so Java's compiler takes its time from them. Less inlining saves much of that.
 _LIGHTER_COMPILING = (
     "-XX:+IgnoreUnrecognizedVMOptions",
@@ -51,11 +52,9 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
 
 
-def set_memory(size: str | None) -> None:
+def set_memory(size: str) -> None:
     """Set the heap of the JVM that this process and its workers are yet to start."""
-    if size is None:
-        return
-    _megabytes(size)
+    _megabytes(size)  # refuses a size that makes no sense
     if jpype.isJVMStarted() and os.environ.get(MEMORY_VARIABLE) != size:
         log.warning("Java is already running, so its heap stays as it is.")
     os.environ[MEMORY_VARIABLE] = size
@@ -69,34 +68,47 @@ def keep_garbage_small() -> None:
 
 def _megabytes(size: str) -> int:
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([mg])i?b?", size.strip().lower())
-    megabytes = int(float(match[1]) * (1024 if match[2] == "g" else 1)) if match else 0
-    if not _SMALLEST_HEAP_MB <= megabytes <= 2**22:
-        raise InputError(f"--memory {size}: give a size from {_SMALLEST_HEAP_MB}m to 4096g, such as 4g.")
-    return megabytes
+    if match:
+        number, unit = match.groups()
+        megabytes = int(float(number) * {"m": 1, "g": 1024}[unit])
+        if _SMALLEST_HEAP_MB <= megabytes <= _LARGEST_HEAP_MB:
+            return megabytes
+    raise InputError(f"--memory {size}: give a size from {_SMALLEST_HEAP_MB}m to 4096g, such as 4g.")
 
 
 def _library() -> str:
     """JAVA_HOME's JVM if that is set, else that of the `java` on the path, else any that JPype finds."""
-    home, program = os.environ.get("JAVA_HOME"), shutil.which("java")
-    if root := Path(home) if home else program and Path(program).resolve().parents[1]:
-        for library in root.glob("*/server/*jvm.*"):
-            if library.suffix in (".so", ".dylib", ".dll"):
-                return str(library)
-    if home:
+    if home := os.environ.get("JAVA_HOME"):
+        if library := _library_in(Path(home)):
+            return library
         raise WekatuneError(f"No Java in JAVA_HOME ({home}). {INSTALL_JAVA}")
+    program = shutil.which("java")
+    if program and (library := _library_in(Path(program).resolve().parents[1])):
+        return library
     try:
         return str(jpype.getDefaultJVMPath())
     except (jpype.JVMNotFoundException, OSError) as error:
         raise WekatuneError(f"No Java found. {INSTALL_JAVA}") from error
 
 
-def _flags() -> list[str]:
-    size = os.environ.get(MEMORY_VARIABLE)
+def _library_in(home: Path) -> str | None:
+    libraries = (file for file in home.glob("*/server/*jvm.*") if file.suffix in (".so", ".dylib", ".dll"))
+    return next(map(str, libraries), None)
+
+
+def _heap_flags() -> list[str]:
     # Left alone, the young generation swells to a third of the heap for no gain in speed.
     young = 16 if _streaming else 96 * (os.cpu_count() or 1)
+    size = os.environ.get(MEMORY_VARIABLE)
+    if not size:
+        return ["-XX:MaxRAMPercentage=60", f"-XX:MaxNewSize={young}m"]
+    heap = _megabytes(size)
+    return [f"-Xmx{heap}m", f"-XX:MaxNewSize={min(young, heap // 3)}m"]
+
+
+def _flags() -> list[str]:
     return [
-        f"-Xmx{_megabytes(size)}m" if size else "-XX:MaxRAMPercentage=60",
-        f"-XX:MaxNewSize={min(young, _megabytes(size) // 3) if size else young}m",
+        *_heap_flags(),
         "-Xms24m",
         "-XX:+UseParallelGC",
         "-Xlog:disable",
@@ -132,7 +144,8 @@ def start() -> None:
 def _load_packages() -> None:
     """Left to itself, Weka would first ask its package repository for news."""
     manager = jpype.JClass("weka.core.WekaPackageManager")
-    was_offline, manager.m_offline = manager.m_offline, True
+    was_offline = manager.m_offline
+    manager.m_offline = True
     manager.loadPackages(False, False, False)
     manager.m_offline = was_offline
 
@@ -147,7 +160,7 @@ def _launch() -> None:
             ) from error
         raise WekatuneError(f"Java did not start ({error}). {INSTALL_JAVA}") from error
     if threading.current_thread() is not threading.main_thread():
-        jpype.JClass("java.lang.Thread").detach()  # it returns as a daemon, which the exit does not wait for
+        jpype.JClass("java.lang.Thread").detach()  # its next call attaches it as a daemon, which no exit waits for
     if not log.isEnabledFor(logging.DEBUG):
         silence = jpype.JClass("java.io.PrintStream")(jpype.JClass("java.io.OutputStream").nullOutputStream())
         jpype.JClass("java.lang.System").setOut(silence)
@@ -155,6 +168,7 @@ def _launch() -> None:
 
 
 def _adopt() -> None:
+    """Put Weka on the class path of a JVM that somebody else started, unless it is there."""
     try:
         jpype.JClass("weka.core.Version")
     except TypeError:
@@ -179,6 +193,10 @@ def detach_thread() -> None:
         _class("java.lang.Thread").detach()
 
 
+def processors() -> int:
+    return int(java("java.lang.Runtime").getRuntime().availableProcessors())
+
+
 def weka_version() -> str:
     return str(java("weka.core.Version").VERSION).strip()
 
@@ -188,10 +206,10 @@ def java_version() -> str:
 
 
 @contextmanager
-def translated() -> Iterator[None]:
+def translating_errors() -> Iterator[None]:
     """Let no Java exception past: a full heap is an `OutOfHeapError`, all else a `RefusedError`."""
     full_heap = java("java.lang.OutOfMemoryError")
-    megabytes = _heap_megabytes()  # now, since a full heap allows few calls
+    megabytes = _heap_megabytes()  # asked beforehand, since a full heap allows few calls
     try:
         yield
     except full_heap:

@@ -7,24 +7,24 @@ from itertools import pairwise
 
 from wekatune.backends.weka.installation import missing_package
 from wekatune.backends.weka.instances import to_instances
-from wekatune.backends.weka.jvm import Java, java, translated
+from wekatune.backends.weka.jvm import Java, java, translating_errors
 from wekatune.core.dataset import Dataset
 from wekatune.core.errors import InputError, RefusedError, near_match
 from wekatune.core.learner import Learner, Value, all_words, join_words, split_words
 
 _CLASSIFIER = "weka.classifiers.Classifier"
-_UNMARKED = ("-batch-size", "-num-decimal-places")  # they take a value that their synopsis omits
+_VALUE_NOT_IN_SYNOPSIS = ("-batch-size", "-num-decimal-places")
 
 
 @dataclass(frozen=True)
-class Option:
+class WekaOption:
     flag: str
     takes_value: bool
     description: str
 
 
 def create(learner: Learner) -> Java:
-    """By its full name. Weka's own forName would search all classes for it, each time."""
+    """An unfitted classifier. Weka's own forName is slow, since it searches all classes for the name each time."""
     classifier = java("weka.core.WekaPackageClassLoaderManager").objectForName(learner.name)
     if isinstance(classifier, java("weka.core.OptionHandler")):
         arguments = java("java.lang.String")[:](learner.arguments)
@@ -48,20 +48,23 @@ def _parse(words: list[str]) -> Learner:
     chosen: list[tuple[str, Value]] = []
     rest = iter(words[1:])
     for word in rest:
+        if word == "--" and base:
+            return Learner(name, tuple(chosen), _parse([*base, *rest]))
         if word == "--":
-            if base:
-                return Learner(name, tuple(chosen), _parse([*base, *rest]))
             return Learner(name, tuple(chosen), tail=(word, *map(disambiguated, rest)))
         if not word.startswith("-"):
             raise InputError(f"{words[0]}: {word} is no option. Options start with a dash, as in -C 0.25.")
         option = find_option(name, word[1:])
-        value = next(rest, "") if option.takes_value else True
-        if value == "":
+        if not option.takes_value:
+            chosen.append((option.flag, True))
+            continue
+        value = next(rest, "")
+        if not value:
             raise InputError(f"{words[0]}: {word} needs a value. {option.description}")
         if option.flag == "W" and base:
-            base = split_words(str(value))
+            base = split_words(value)
         else:
-            chosen.append((option.flag, disambiguated(value) if isinstance(value, str) else value))
+            chosen.append((option.flag, disambiguated(value)))
     return Learner(name, tuple(chosen), _parse(base) if base else None)
 
 
@@ -77,10 +80,11 @@ def disambiguated(argument: str) -> str:
         return argument if mended == words else join_words(mended)
     if not re.fullmatch(r"([a-z]\w*\.)*[A-Z]\w+", argument):
         return argument
-    with translated():
+    with translating_errors():
         matches = _names_ending_in(argument)
     exact = [match for match in matches if match.endswith(f".{argument}")]
-    return exact[0] if len(exact) == 1 < len(matches) else argument
+    is_ambiguous_to_weka = len(matches) > 1
+    return exact[0] if is_ambiguous_to_weka and len(exact) == 1 else argument
 
 
 def _names_ending_in(text: str) -> list[str]:
@@ -103,82 +107,88 @@ def classes_of(classifier: Java) -> frozenset[str]:
 
 @cache
 def classes(learner: Learner) -> frozenset[str]:
-    with translated():
+    with translating_errors():
         return classes_of(create(learner))
 
 
 def column_numbers(learner: Learner) -> list[int]:
     """The attributes, counted from 1, that its filters and distances name."""
-    with translated():
+    with translating_errors():
         words = _words_in_full(create(learner))
     schemes = (word for word in words if re.match(r"weka\.(filters\S*|\S*Distance) ", word))
-    ranges = (found for scheme in schemes for found in re.findall(r"-[RC] ([\w,-]+)(?![.\w])", scheme))
-    return sorted({int(number) for each in ranges for number in re.findall(r"[1-9]\d*", each)})
+    numbers: set[int] = set()
+    for scheme in schemes:
+        for columns in re.findall(r"-[RC] ([\w,-]+)(?![.\w])", scheme):  # such as `-R 1,3-5`
+            numbers.update(map(int, re.findall(r"[1-9]\d*", columns)))
+    return sorted(numbers)
 
 
 @cache
 def full_name(name: str) -> str:
-    with translated():
-        if name.startswith("weka.classifiers.") and _loads(name):
+    with translating_errors():
+        if name.startswith("weka.classifiers.") and _is_classifier(name):
             return name
         matches = _names_ending_in(name) if name else []
-        exact = [match for match in matches if f".{match}".endswith(f".{name}") and _loads(match)]
+        exact = [match for match in matches if f".{match}".endswith(f".{name}") and _is_classifier(match)]
         if len(exact) == 1:
             return exact[0]
         if exact:
             raise InputError(f"{name} may mean {' or '.join(exact)}. Give the full name.")
-        if "." in name and _loads(name):
+        if "." in name and _is_classifier(name):
             return name
         if advice := missing_package(name):
             raise InputError(f"{advice}.")
         java("weka.gui.GenericObjectEditor").determineClasses()
         known = java("weka.core.PluginManager").getPluginNamesOfTypeList(_CLASSIFIER)
-    suggestion = near_match(name.rpartition(".")[2], (str(each).rpartition(".")[2] for each in known))
+    short_names = [str(full).rpartition(".")[2] for full in known]
+    suggestion = near_match(name.rpartition(".")[2], short_names)
     raise InputError(f"Neither Weka nor its installed packages have a classifier {name}. {suggestion}")
 
 
-def _loads(name: str) -> bool:
+def _is_classifier(name: str) -> bool:
     try:
-        with translated():
-            found = java("weka.core.WekaPackageClassLoaderManager").forName(name)
-            is_abstract = java("java.lang.reflect.Modifier").isAbstract(found.getModifiers())
-            return bool(java(_CLASSIFIER).class_.isAssignableFrom(found)) and not is_abstract
+        with translating_errors():
+            kind = java("weka.core.WekaPackageClassLoaderManager").forName(name)
+            is_abstract = java("java.lang.reflect.Modifier").isAbstract(kind.getModifiers())
+            return bool(java(_CLASSIFIER).class_.isAssignableFrom(kind)) and not is_abstract
     except RefusedError:
         return False
 
 
 def _default_base(name: str) -> list[str]:
-    with translated():
+    """The words that name a class's default base learner. There are none if it takes no base learner."""
+    with translating_errors():
         classifier = create(Learner(name))
         wraps = isinstance(classifier, java("weka.classifiers.SingleClassifierEnhancer"))
         return [str(classifier.getClassifier().getClass().getName())] if wraps and "W" in options(name) else []
 
 
 @cache
-def options(name: str) -> dict[str, Option]:
+def options(name: str) -> dict[str, WekaOption]:
     """The options that a class lists, by flag."""
-    found: dict[str, Option] = {}
-    with translated():
+    by_flag: dict[str, WekaOption] = {}
+    with translating_errors():
         classifier = create(Learner(name))
         if not isinstance(classifier, java("weka.core.OptionHandler")):
-            return found
+            return by_flag
         defaults = [str(word) for word in classifier.getOptions()]
         for option in java("java.util.Collections").list(classifier.listOptions()):
             if not str(option.name()):  # a heading: what follows belongs to an inner scheme
                 break
             # Weka's names and argument counts are sometimes wrong; the synopsis is what users are shown.
-            flag, *arguments = str(option.synopsis()).split()
+            dashed, *arguments = str(option.synopsis()).split()
+            flag = dashed.lstrip("-")
             description = " ".join(str(option.description()).split())
-            takes_value = bool(arguments) or _is_followed_by_value(flag, defaults) or flag in _UNMARKED
-            found.setdefault(flag.lstrip("-"), Option(flag.lstrip("-"), takes_value, description))
-    return found
+            takes_value = bool(arguments) or _is_followed_by_value(dashed, defaults) or dashed in _VALUE_NOT_IN_SYNOPSIS
+            by_flag.setdefault(flag, WekaOption(flag, takes_value, description))
+    return by_flag
 
 
 def _is_followed_by_value(flag: str, words: list[str]) -> bool:
     return any(word == flag and re.match(r"[^-]|-\d", following) for word, following in pairwise(words))
 
 
-def find_option(name: str, flag: str) -> Option:
+def find_option(name: str, flag: str) -> WekaOption:
     known = options(name)
     if flag not in known:
         suggestion = near_match(f"-{flag}", (f"-{each}" for each in known))
@@ -190,7 +200,7 @@ def find_option(name: str, flag: str) -> Option:
 def refusal(learner: Learner, dataset: Dataset | None = None) -> str | None:
     """Why Weka would not take these options, or this data. None if it sees nothing wrong."""
     try:
-        with translated():
+        with translating_errors():
             classifier = create(learner)
             if dataset is not None:
                 classifier.getCapabilities().testWithFail(to_instances(dataset))
@@ -200,9 +210,10 @@ def refusal(learner: Learner, dataset: Dataset | None = None) -> str | None:
 
 
 def capabilities(learner: Learner) -> dict[str, bool]:
-    with translated():
+    with translating_errors():
         classifier = create(learner)
-        handles, kind = classifier.getCapabilities().handles, java("weka.core.Capabilities$Capability")
+        handles = classifier.getCapabilities().handles
+        kind = java("weka.core.Capabilities$Capability")
         return {
             "nominal_attributes": bool(handles(kind.NOMINAL_ATTRIBUTES)),
             "numeric_attributes": bool(handles(kind.NUMERIC_ATTRIBUTES)),

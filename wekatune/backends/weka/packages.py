@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from wekatune.backends.weka.jvm import Java, java, translated
+from wekatune.backends.weka.jvm import Java, java, translating_errors
 from wekatune.backends.weka.learners import classes
 from wekatune.core.errors import InputError, RefusedError, WekatuneError, near_match
 from wekatune.core.learner import Learner
@@ -21,10 +21,12 @@ class Package:
     """False if it is switched off, or needs a package or a Weka that is not here."""
 
 
-def _described(package: Java) -> Package:
-    version, title = (str(package.getPackageMetaDataElement(key) or "") for key in ("Version", "Title"))
+def _describe(package: Java) -> Package:
     return Package(
-        str(package.getName()), version, title, _loaders().getPackageClassLoader(package.getName()) is not None
+        name=str(package.getName()),
+        version=str(package.getPackageMetaDataElement("Version") or ""),
+        title=str(package.getPackageMetaDataElement("Title") or ""),
+        loaded=_loaders().getPackageClassLoader(package.getName()) is not None,
     )
 
 
@@ -33,11 +35,11 @@ def _loaders() -> Java:
 
 
 def _installed(name: str) -> Package:
-    return _described(java(_MANAGER).getUnderlyingPackageManager().getInstalledPackageInfo(name))
+    return _describe(java(_MANAGER).getUnderlyingPackageManager().getInstalledPackageInfo(name))
 
 
 def installed() -> list[Package]:
-    with translated():
+    with translating_errors():
         home = Path(str(java(_MANAGER).getPackageHome()))
         return [_installed(file.parent.name) for file in sorted(home.glob("*/Description.props"))]
 
@@ -48,9 +50,9 @@ def versions(learner: Learner) -> str:
     if not _any_installed():
         return ""
     try:
-        with translated():
+        with translating_errors():
             loaders = [_loaders().getLoaderForClass(name) for name in classes(learner)]
-            used = {str(each.getPackageName()) for each in loaders if hasattr(each, "getPackageName")}
+            used = {str(loader.getPackageName()) for loader in loaders if hasattr(loader, "getPackageName")}
             return "".join(f" with {name} {_installed(name).version}" for name in sorted(used))
     except RefusedError:
         return " with a class that is missing"
@@ -63,7 +65,7 @@ def _any_installed() -> bool:
 
 def install_archive(path: Path) -> Package:
     try:
-        with translated():
+        with translating_errors():
             name = java(_MANAGER).getPackageArchiveInfo(str(path)).getPackageMetaDataElement("PackageName")
             if name is None or Path(str(name)).name != str(name) or str(name) in ("", ".."):
                 raise RefusedError("it has no plain PackageName")
@@ -73,24 +75,23 @@ def install_archive(path: Path) -> Package:
 
 
 def install_public(name: str) -> list[Package]:
-    """The latest version that suits this Weka, after any packages that it needs. This goes online."""
+    """Install the latest version that suits this Weka, after any packages that it needs. This goes online."""
     manager = java(_MANAGER)
     try:
-        with translated():
-            if (failure := manager.refreshCache()) is not None:
+        with translating_errors():
+            failure = manager.refreshCache()
+            if failure is not None:
                 raise failure
             known = [str(each) for each in manager.getPackageList(True) or ()]
             if name not in known:
                 raise InputError(f"Weka has no package {name}, and it is no file. {near_match(name, sorted(known))}")
-            if (wanted := manager.getLatestCompatibleVersion(name)) is None:
+            wanted = manager.getLatestCompatibleVersion(name)
+            if wanted is None:
                 raise InputError(f"No version of {name} suits this Weka. Choose another package.")
-            needed = [
-                each.getTarget() for each in manager.getAllDependenciesForPackage(wanted, java("java.util.HashMap")())
-            ]
-            lacking = [manager.mostRecentVersionWithRespectToConstraint(each) for each in needed if not _is_met(each)]
-            for package in (*reversed(lacking), wanted):
+            in_order = [*reversed(_lacking_dependencies(wanted)), wanted]
+            for package in in_order:
                 manager.installPackageFromRepository(package.getName(), package.getPackageMetaDataElement("Version"))
-            return [_installed(package.getName()) for package in (*reversed(lacking), wanted)]
+            return [_installed(package.getName()) for package in in_order]
     except RefusedError as error:
         raise WekatuneError(
             f"{name}: Weka's package repository failed ({error}). Check the network, or download the package's zip "
@@ -98,8 +99,15 @@ def install_public(name: str) -> list[Package]:
         ) from error
 
 
+def _lacking_dependencies(package: Java) -> list[Java]:
+    manager = java(_MANAGER)
+    dependencies = manager.getAllDependenciesForPackage(package, java("java.util.HashMap")())
+    unmet = [dependency.getTarget() for dependency in dependencies if not _is_met(dependency.getTarget())]
+    return [manager.mostRecentVersionWithRespectToConstraint(constraint) for constraint in unmet]
+
+
 def _is_met(constraint: Java) -> bool:
     package = constraint.getPackage()
-    return bool(
-        package.isInstalled() and constraint.checkConstraint(java(_MANAGER).getInstalledPackageInfo(package.getName()))
-    )
+    if not package.isInstalled():
+        return False
+    return bool(constraint.checkConstraint(java(_MANAGER).getInstalledPackageInfo(package.getName())))

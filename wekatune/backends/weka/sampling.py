@@ -3,13 +3,13 @@
 import numpy as np
 
 from wekatune.backends.weka import instances
-from wekatune.backends.weka.jvm import Java, java, translated
+from wekatune.backends.weka.jvm import Java, java, translating_errors
 from wekatune.core.dataset import Attribute, Dataset, Fold, Ints, Rows
 
 
 def shuffled(count: int, seed: int) -> Ints:
     """The order that the Randomize filter gives."""
-    with translated():
+    with translating_errors():
         numbered = _numbered(np.zeros(count), ("any",))
         numbered.randomize(java("java.util.Random")(seed))
         return _positions(numbered)
@@ -26,22 +26,22 @@ def evaluation_folds(rows: Rows, count: int, seed: int) -> list[Fold]:
 
 
 def _folds(rows: Rows, count: int, seed: int, *, one_generator: bool) -> list[Fold]:
-    with translated():
+    with translating_errors():
         random = java("java.util.Random")
         generator = random(seed)
         numbered = _numbered(rows.classes, rows.dataset.labels)
         numbered.randomize(generator)
         numbered.stratify(count)
-        return [
-            (
-                rows.take(_positions(numbered.trainCV(count, fold, generator if one_generator else random(1)))),
-                rows.take(_positions(numbered.testCV(count, fold))),
-            )
-            for fold in range(count)
-        ]
+        folds = []
+        for fold in range(count):
+            train = numbered.trainCV(count, fold, generator if one_generator else random(1))
+            test = numbered.testCV(count, fold)
+            folds.append((rows.take(_positions(train)), rows.take(_positions(test))))
+        return folds
 
 
 def _numbered(classes: np.typing.ArrayLike, labels: tuple[str, ...]) -> Java:
+    """Instances of each row's position and class, which is all that shuffling and stratifying look at."""
     classes = np.asarray(classes, dtype=np.float64)
     values = np.column_stack([np.arange(len(classes)), classes])
     attributes = Attribute("row"), Attribute("class", labels)

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 import jpype
 
-from wekatune.backends.weka.jvm import Java, java, translated
+from wekatune.backends.weka.jvm import Java, java, translating_errors
 from wekatune.core.errors import RefusedError
 
-# Reading a Java object runs its class's code, so only what Weka's models are made of gets in. The first match counts.
+ANY_CLASS = "*"
+"""For `load`, where the bytes are our own."""
 _WRAPPER = "weka.core.SerializedObject"
+# Reading a Java object runs its class's code, so only what Weka's models are made of gets in.
+# The first match counts, and `!` bars a class.
 _CLASSES = {
     "weka.experiment.": "Stats",
     # The last two would read further objects, from a file, past the filter.
@@ -31,7 +34,8 @@ _CLASSES = {
     "sun.util.calendar.": "ZoneInfo",
 }
 _ALLOWED = ";".join(package + name for package, names in _CLASSES.items() for name in names.split())
-_STREAM_START, _GZIP_START = b"\xac\xed\x00\x05", b"\x1f\x8b\x08"
+_STREAM_START = b"\xac\xed\x00\x05"
+_GZIP_START = b"\x1f\x8b\x08"
 _STRING_TAGS = (b"\x74", b"\x7c")
 
 
@@ -44,33 +48,36 @@ class MissingClassError(RefusedError):
 
 
 @dataclass(frozen=True)
-class Loaded:
+class WekaFile:
     classifier: Java
     header: Java
-    note: str | None
+    appendix: str | None
     """Text stored after the header, where Weka does not look."""
 
 
 def dump(*objects: Java) -> bytes:
     buffer = java("java.io.ByteArrayOutputStream")()
     stream = java("java.io.ObjectOutputStream")(buffer)
-    for each in objects:
-        stream.writeObject(each)
+    for item in objects:
+        stream.writeObject(item)
     stream.close()
     return bytes(memoryview(buffer.toByteArray()))
 
 
-def with_note(model: bytes, note: str) -> bytes:
+def with_appendix(model: bytes, text: str) -> bytes:
     """Append a string to a model. A string refers to no earlier object, so its bytes stand anywhere."""
-    with translated():
-        return model + dump(note).removeprefix(_STREAM_START)
+    with translating_errors():
+        return model + dump(text).removeprefix(_STREAM_START)
 
 
-def load(model: bytes, also_allowed: str = "") -> Loaded:
-    with translated():
+def load(model: bytes, also_allowed: str = "") -> WekaFile:
+    with translating_errors():
         content = jpype.JArray(jpype.JByte)(model)
-        rules = [also_allowed, f"!{_WRAPPER}" if _wraps_more_than_text(model, content) else "", _ALLOWED, "!*"]
-        guard = java("java.io.ObjectInputFilter$Config").createFilter(";".join(filter(None, rules)))
+        rules = [also_allowed] if also_allowed else []
+        if also_allowed != ANY_CLASS and _wraps_more_than_text(model, content):
+            rules.append(f"!{_WRAPPER}")
+        rules += [_ALLOWED, "!*"]
+        guard = java("java.io.ObjectInputFilter$Config").createFilter(";".join(rules))
         try:
             return _read(content, guard)
         except java("java.lang.ClassNotFoundException") as error:
@@ -81,16 +88,17 @@ def load(model: bytes, also_allowed: str = "") -> Loaded:
             raise BarredClassError(_barred_class(content, guard)) from None
 
 
-def _read(content: Java, guard: Java) -> Loaded:
+def _read(content: Java, guard: Java) -> WekaFile:
     stream = java("weka.core.SerializationHelper").getObjectInputStream(java("java.io.ByteArrayInputStream")(content))
     stream.setObjectInputFilter(guard)
-    classifier, header = stream.readObject(), _next_object(stream)
+    classifier = stream.readObject()
+    header = _next_object(stream)
     if not isinstance(classifier, java("weka.classifiers.Classifier")):
         raise RefusedError("it holds no classifier")
     if not isinstance(header, java("weka.core.Instances")):
         raise RefusedError("it has no header")
-    note = _next_object(stream)
-    return Loaded(classifier, header, str(note) if isinstance(note, str | jpype.JString) else None)
+    appendix = _next_object(stream)
+    return WekaFile(classifier, header, str(appendix) if isinstance(appendix, str | jpype.JString) else None)
 
 
 def _barred_class(content: Java, guard: Java) -> str:
@@ -113,18 +121,25 @@ def _wraps_more_than_text(model: bytes, content: Java) -> bool:
 
     So the wrapper is let in only if every such stream in the file holds a plain string.
     """
-    for found in re.finditer(b"(?=%s|%s)" % (_STREAM_START, _GZIP_START), model):
-        start = found.start()
-        size = int.from_bytes(model[max(start - 4, 0) : start])  # an array's length stands before it
-        if 0 < size <= len(model) - start:
-            stream = java("java.io.ByteArrayInputStream")(content, start, size)
-            with suppress(java("java.io.IOException")):  # bytes that only look like gzip
-                if model.startswith(_GZIP_START, start):
-                    stream = java("java.util.zip.GZIPInputStream")(stream)
-                opening = bytes(memoryview(stream.readNBytes(len(_STREAM_START) + 1)))
-                if opening.startswith(_STREAM_START) and not opening.endswith(_STRING_TAGS):
-                    return True
+    for match in re.finditer(b"(?=%s|%s)" % (_STREAM_START, _GZIP_START), model):
+        opening = _opening_of_inner_stream(model, content, match.start())
+        if opening.startswith(_STREAM_START) and not opening.endswith(_STRING_TAGS):
+            return True
     return False
+
+
+def _opening_of_inner_stream(model: bytes, content: Java, start: int) -> bytes:
+    """The first bytes, unpacked, of the byte array that starts there. They are empty if no array does."""
+    size = int.from_bytes(model[max(start - 4, 0) : start])  # an array's length stands before it
+    if not 0 < size <= len(model) - start:
+        return b""
+    stream = java("java.io.ByteArrayInputStream")(content, start, size)
+    try:
+        if model.startswith(_GZIP_START, start):
+            stream = java("java.util.zip.GZIPInputStream")(stream)
+        return bytes(memoryview(stream.readNBytes(len(_STREAM_START) + 1)))
+    except java("java.io.IOException"):  # the bytes only looked like gzip
+        return b""
 
 
 def _next_object(stream: Java) -> Java:
@@ -132,7 +147,7 @@ def _next_object(stream: Java) -> Java:
     try:
         return stream.readObject()
     except java("java.io.EOFException") as error:
-        # Only an end between objects is met in peekByte; any other means a cut-off file.
+        # A clean end between two objects is raised in peekByte. Any other means that the file is cut off.
         if error.getStackTrace()[0].getMethodName() != "peekByte":
             raise
         return None

@@ -32,11 +32,12 @@ _BY_PACKAGE = {
     "core.tokenizers": "WordTokenizer",
 }
 STATELESS = frozenset(f"weka.{package}.{name}" for package, names in _BY_PACKAGE.items() for name in names.split())
-_WRAPPERS = {
+_ALSO_ONCE_FITTED = {
     "weka.classifiers.meta.CostSensitiveClassifier",
     "weka.classifiers.meta.Stacking",
     "weka.filters.unsupervised.attribute.MathExpression",
 }
+"""Predicting leaves these as they are too, but no test holds them to Weka's answers when a fit is paused."""
 
 
 def is_stateless(learner: Learner) -> bool:
@@ -46,6 +47,5 @@ def is_stateless(learner: Learner) -> bool:
         return False
 
 
-def stays_as_it_is(*classifiers: Java) -> bool:
-    """For fitted classifiers, which may be wrapped in a calibration and a decision rule."""
-    return all(classes_of(each) <= STATELESS | _WRAPPERS for each in classifiers)
+def is_stateless_classifier(classifier: Java) -> bool:
+    return classes_of(classifier) <= STATELESS | _ALSO_ONCE_FITTED

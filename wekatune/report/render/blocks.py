@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wekatune.metrics.measure import Measure
 from wekatune.report.render.charts import Chart
 
 
@@ -22,10 +23,19 @@ Cell = str | Number
 
 
 def number(value: float | None, style: str = ".3f", absent: str = "-") -> Number:
+    """`style` is a format specification, and `absent` the text for None."""
     if value is None:
         return Number(None, absent)
     text = format(value, style)
-    return Number(value, text if text.strip("-+0.%") else text.lstrip("-+"))  # no negative zero
+    rounds_to_zero = not text.strip("-+0.%")
+    if rounds_to_zero:
+        text = text.lstrip("-+")
+    return Number(value, text)
+
+
+def score_cell(measure: Measure, score: float | None) -> Number:
+    """A score as it stands alone, such as 20.0% or 0.815."""
+    return number(score, measure.format.in_text, "undefined")
 
 
 def count(value: float | None) -> Number:
@@ -37,7 +47,7 @@ def p_text(p: float) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     name: str
     """The stem of its files."""
     title: str
@@ -46,6 +56,7 @@ class Table:
     footer: Sequence[Sequence[Cell]] = ()
     notes: Sequence[str] = ()
     folded: bool = False
+    """Whether the page shows only its title until that is clicked."""
     notes_folded: bool = False
 
     @property
@@ -55,7 +66,8 @@ class Table:
 
     @property
     def numeric(self) -> list[bool]:
-        return [any(isinstance(row[at], Number) for row in self.rows) for at in range(len(self.columns))]
+        """For each column, whether it holds any number, and so is aligned to the right."""
+        return [any(isinstance(row[column], Number) for row in self.rows) for column in range(len(self.columns))]
 
 
 @dataclass(frozen=True)
@@ -88,10 +100,10 @@ class Slider:
     counts: Sequence[tuple[float, float, float]]
     """For falling thresholds: each, and the positive and the other rows that reach it. The last has all rows."""
     costs: Sequence[float] = ()
-    """Of a hit, a miss, a false alarm and a right refusal."""
+    """Of a true positive, a false negative, a false positive and a true negative."""
 
 
-Block = str | Table | Figure | Card | Code | Slider
+Block = str | ReportTable | Figure | Card | Code | Slider
 
 
 @dataclass(frozen=True)

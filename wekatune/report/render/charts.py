@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from wekatune.report.render.escaping import printable
+
 
 @dataclass(frozen=True)
 class Dots:
-    """A row a dataset, a mark a learner, on a log axis."""
+    """A dot plot on a log axis: a row for each dataset, and in it a mark for each learner."""
 
     axis: str
     rows: Sequence[str]
@@ -14,8 +16,8 @@ class Dots:
 
 
 @dataclass(frozen=True)
-class Spreads:
-    """A row a dataset, and in it a mean with its spread for each contender."""
+class ErrorBars:
+    """A row for each dataset, and in it each contender's mean and standard deviation."""
 
     axis: str
     rows: Sequence[str]
@@ -31,7 +33,9 @@ class HeatMap:
     shades: Sequence[Sequence[float | None]]
     """From 0 (light, best) to 1 (dark, worst)."""
     marked: tuple[int, int] | None = None
+    """The row and the column of a cell to draw a box around."""
     corner: str = ""
+    """The text above the rows' labels."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Lines:
 
 @dataclass(frozen=True)
 class Bars:
-    """A bar with its spread for each name, from the top down."""
+    """A bar for each name, from the top down: a mean and its standard deviation."""
 
     axis: str
     bars: dict[str, tuple[float, float]]
@@ -69,6 +73,7 @@ class ShareCurve:
     reference: tuple[str, float, float]
     """Its name, and its height at the left and at the right."""
     marked: bool = False
+    """Whether each point gets a dot."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,7 @@ class Panel:
     x: Sequence[str]
     series: dict[str, list[float]]
     joined: bool
+    """Whether lines join the points."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,8 @@ class Panels:
 
 @dataclass(frozen=True)
 class RankDiagram:
+    """Demsar's critical difference diagram."""
+
     ranks: dict[str, float]
     critical_difference: float
 
@@ -99,28 +107,41 @@ class RankDiagram:
         spans: list[tuple[float, float]] = []
         for position, low in enumerate(ranks):
             near = [rank for rank in ranks[position:] if rank - low <= self.critical_difference]
-            if near[1:] and not (spans and spans[-1][1] >= near[-1]):
-                spans.append((low, near[-1]))
+            high = near[-1]
+            within_the_last_span = bool(spans) and high <= spans[-1][1]
+            if len(near) > 1 and not within_the_last_span:
+                spans.append((low, high))
         return spans
 
 
-Chart = Bars | Dots | HeatMaps | Lines | Panels | RankDiagram | ShareCurve | Spreads
+Chart = Bars | Dots | ErrorBars | HeatMaps | Lines | Panels | RankDiagram | ShareCurve
 
 
 def shades(values: Sequence[float | None]) -> list[float | None]:
+    """The values scaled to run from 0 to 1, for a heat map."""
     known = [value for value in values if value is not None]
-    low, high = min(known, default=0), max(known, default=0)
-    return [None if value is None else (value - low) / (high - low or 1) for value in values]
+    low = min(known, default=0)
+    high = max(known, default=0)
+    span = (high - low) or 1
+    return [None if value is None else (value - low) / span for value in values]
 
 
 def shortened(labels: Iterable[str], width: int) -> list[str]:
     """Labels of about this width that stay distinct: cut at the end, or else in the middle, or else numbered."""
-
-    def cut(label: str, tail: int) -> str:
-        return label if len(label) <= width else label[: width - 1 - tail] + "…" + label[len(label) - tail :]
-
-    whole = ["".join(character if character.isprintable() else " " for character in label) for label in labels]
+    whole = [printable(label) for label in labels]
     for tail in (0, width // 2):
-        if len({cut(label, tail) for label in whole}) == len(set(whole)):
-            return [cut(label, tail) for label in whole]
-    return [label if len(label) <= width else f"{cut(label, 0)} #{at}" for at, label in enumerate(whole, start=1)]
+        short = [_cut(label, width, tail) for label in whole]
+        if len(set(short)) == len(set(whole)):
+            return short
+    return [
+        label if len(label) <= width else f"{_cut(label, width, tail=0)} #{position}"
+        for position, label in enumerate(whole, start=1)
+    ]
+
+
+def _cut(label: str, width: int, tail: int) -> str:
+    """The label within the width, with an ellipsis before its last `tail` characters."""
+    if len(label) <= width:
+        return label
+    head = width - 1 - tail
+    return label[:head] + "…" + label[len(label) - tail :]

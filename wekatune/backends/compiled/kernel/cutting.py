@@ -1,107 +1,138 @@
-"""The best cut of a numeric attribute. Most of the kernel's time is spent here.
+"""Finds the best cut point of a numeric attribute. Most of the kernel's time is spent here.
 
-Both scans move the rows from the right branch to the left in order of value, and update only the term of the class
-that moved. The one for whole weights needs no logarithm, and has no jump that a processor would often mispredict.
+Both scans move the rows from the right branch to the left in order of value, and update only the entropy term of the
+class that moved. The scan for whole weights needs no logarithm, and has no jump that is often mispredicted.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wekatune.backends.compiled.kernel.entropy import x_ln_x
-from wekatune.backends.compiled.kernel.jit import inner
-from wekatune.backends.compiled.kernel.table import Entries, RowNumbers
-from wekatune.backends.compiled.kernel.tolerance import MARGIN, ROUNDING, reaches
-from wekatune.core.dataset import Floats
+from .arrays import Counts, Floats, Indices, Records
+from .entropy import x_ln_x
+from .jit import inlined
+from .tolerance import MARGIN, ROUNDING, reaches
 
-_LEAST_GAP = 1e-5
-"""No cut falls between values that are closer than this."""
+_MIN_GAP = 1e-5
+"""No cut point falls between values that are closer than this."""
 
 
 class Scan(NamedTuple):
-    entries: Entries
-    """Of the rows that have a value."""
-    known: Floats
-    """Their weight by class."""
+    """The rows of a node whose value of one numeric attribute is not missing."""
+
+    entries: Records
+    class_weights: Floats
     total: float
-    present: RowNumbers
-    """The classes among them."""
-    least: float
+    present_classes: Indices
+    """The classes that occur at the node."""
+    min_weight: float
     """The weight that each branch needs."""
-    bit: float
-    """The information that is a gain of one bit."""
+    one_bit: float
+    """The information that amounts to a gain of one bit."""
 
 
-class Cut(NamedTuple):
+class CutPoint(NamedTuple):
     information: float
-    at: int
-    """The first entry on its right."""
-    left: float
-    """The weight on its left."""
-    close: bool
-    """Whether rounding could have led to another cut."""
+    position: int
+    """The position of the first entry on its right, or 0 if no cut point gains anything."""
+    left_weight: float
+    in_doubt: bool
+    """Whether rounding could have led to another cut point."""
 
 
-@inner
-def cut_counts(scan: Scan, known: Floats, room: NDArray[np.uint64]) -> tuple[Cut, int]:
-    """The best cut, and the number of possible ones. `known` is x ln x, for all counts that can occur."""
-    below, above = room[0], room[1]
-    for label in scan.present:
-        below[label], above[label] = 0, scan.known[label]
-    left, right, least = np.uint64(0), np.uint64(scan.total), np.uint64(math.ceil(scan.least - MARGIN))
-    by_class, cuts, best = known[right], 0, Cut(0.0, 0, 0.0, False)
-    bar = _bar(scan, best)
-    for at in range(1, len(scan.entries)):
-        entry = scan.entries[np.uint64(at - 1)]
-        label, count = entry.label, np.uint64(entry.count)
-        was_below, was_above = below[label], above[label]
-        below[label], above[label] = was_below + count, was_above - count
-        by_class += (known[was_below + count] - known[was_below]) + (known[was_above - count] - known[was_above])
-        left, right = left + count, right - count
-        possible = (entry.value + _LEAST_GAP < scan.entries[np.uint64(at)].value) & (min(left, right) >= least)
-        cuts += possible
-        information = by_class - (known[left] + known[right])
-        if (information if possible else 0.0) > bar:
-            best = _better(scan, best, information, at, float(left))
-            bar = _bar(scan, best)
-    return best, cuts
+@inlined
+def scan_counts(scan: Scan, lookup: Floats, scratch: Counts) -> tuple[CutPoint, int]:
+    """Return the best cut point and the number of candidates, for rows whose weights are their entries' counts.
+
+    `lookup` must have x ln x for every count that can occur.
+    """
+    left_counts, right_counts = scratch[0], scratch[1]
+    for label in scan.present_classes:
+        left_counts[label] = 0
+        right_counts[label] = scan.class_weights[label]
+    left, right = np.uint64(0), np.uint64(scan.total)
+    min_count = np.uint64(math.ceil(scan.min_weight - MARGIN))
+    class_terms = lookup[right]
+    candidates = 0
+    best = CutPoint(0.0, 0, 0.0, False)
+    to_beat = _information_to_beat(scan, best)
+
+    for position in range(1, len(scan.entries)):
+        entry = scan.entries[np.uint64(position - 1)]
+        following = scan.entries[np.uint64(position)]
+        label = entry.label
+        count = np.uint64(entry.count)
+
+        was_left, was_right = left_counts[label], right_counts[label]
+        left_counts[label] = was_left + count
+        right_counts[label] = was_right - count
+        left_change = lookup[was_left + count] - lookup[was_left]
+        right_change = lookup[was_right - count] - lookup[was_right]
+        class_terms += left_change + right_change
+        left += count
+        right -= count
+
+        # `&` and the conditional value compile without jumps, where `and` would not.
+        is_candidate = (entry.value + _MIN_GAP < following.value) & (min(left, right) >= min_count)
+        candidates += is_candidate
+        information = class_terms - (lookup[left] + lookup[right])
+        contender = information if is_candidate else 0.0
+        if contender > to_beat:
+            best = _better_cut(scan, best, information, position, float(left))
+            to_beat = _information_to_beat(scan, best)
+    return best, candidates
 
 
-@inner
-def cut_weights(scan: Scan, known: Floats, weight_of: Floats, room: Floats) -> tuple[Cut, int]:
-    """The same for any weights."""
-    below, terms = room[0], room[1]
-    for label in scan.present:
-        below[label], terms[label] = 0.0, x_ln_x(known, scan.known[label])
-    by_class, left, cuts, best = x_ln_x(known, scan.total), 0.0, 0, Cut(0.0, 0, 0.0, False)
-    for at in range(1, len(scan.entries)):
-        entry, following = scan.entries[np.uint64(at - 1)], scan.entries[np.uint64(at)]
-        label, is_gap = entry.label, entry.value + _LEAST_GAP < following.value
-        left += weight_of[entry.row]
-        below[label] += weight_of[entry.row]
+@inlined
+def scan_weights(scan: Scan, lookup: Floats, weight_by_row: Floats, scratch: Floats) -> tuple[CutPoint, int]:
+    """Return the best cut point and the number of candidates, for rows of any weights."""
+    left_weights = scratch[0]
+    term_by_class = scratch[1]
+    for label in scan.present_classes:
+        left_weights[label] = 0.0
+        term_by_class[label] = x_ln_x(lookup, scan.class_weights[label])
+    class_terms = x_ln_x(lookup, scan.total)
+    left = 0.0
+    candidates = 0
+    best = CutPoint(0.0, 0, 0.0, False)
+
+    for position in range(1, len(scan.entries)):
+        entry = scan.entries[np.uint64(position - 1)]
+        following = scan.entries[np.uint64(position)]
+        label = entry.label
+        is_gap = entry.value + _MIN_GAP < following.value
+        left += weight_by_row[entry.row]
+        left_weights[label] += weight_by_row[entry.row]
+
+        # Within a run of one class and one value, the logarithms can wait until the run's last row.
         if is_gap or following.label != label:
-            term = x_ln_x(known, below[label]) + x_ln_x(known, scan.known[label] - below[label])
-            by_class += term - terms[label]
-            terms[label] = term
-        if is_gap and reaches(left, scan.least) and reaches(scan.total - left, scan.least):
-            cuts += 1
-            information = by_class - x_ln_x(known, left) - x_ln_x(known, scan.total - left)
-            if information > _bar(scan, best):
-                best = _better(scan, best, information, at, left)
-    return best, cuts
+            left_term = x_ln_x(lookup, left_weights[label])
+            right_term = x_ln_x(lookup, scan.class_weights[label] - left_weights[label])
+            term = left_term + right_term
+            class_terms += term - term_by_class[label]
+            term_by_class[label] = term
+
+        right = scan.total - left
+        if is_gap and reaches(left, scan.min_weight) and reaches(right, scan.min_weight):
+            candidates += 1
+            information = class_terms - x_ln_x(lookup, left) - x_ln_x(lookup, right)
+            if information > _information_to_beat(scan, best):
+                best = _better_cut(scan, best, information, position, left)
+    return best, candidates
 
 
-@inner
-def _bar(scan: Scan, best: Cut) -> float:
-    """A cut below this does not beat the best so far, however it is rounded."""
-    return best.information + (MARGIN - ROUNDING) * scan.bit
+@inlined
+def _information_to_beat(scan: Scan, best: CutPoint) -> float:
+    """A cut point with less information than this does not beat the best so far, however it is rounded."""
+    return best.information + (MARGIN - ROUNDING) * scan.one_bit
 
 
-@inner
-def _better(scan: Scan, best: Cut, information: float, at: int, left: float) -> Cut:
-    """For a cut above the bar. A clear lead ends any earlier doubt."""
-    lead = information - best.information - MARGIN * scan.bit
-    close = lead < ROUNDING * scan.bit or (best.close and lead < 2 * MARGIN * scan.bit)
-    return Cut(information, at, left, close) if lead > 0 else Cut(best.information, best.at, best.left, close)
+@inlined
+def _better_cut(scan: Scan, best: CutPoint, information: float, position: int, left_weight: float) -> CutPoint:
+    """Choose between the best so far and a cut point that may beat it. A clear lead ends any earlier doubt."""
+    lead = information - best.information - MARGIN * scan.one_bit
+    in_doubt = lead < ROUNDING * scan.one_bit or (best.in_doubt and lead < 2 * MARGIN * scan.one_bit)
+    if lead > 0:
+        return CutPoint(information, position, left_weight, in_doubt)
+    return CutPoint(best.information, best.position, best.left_weight, in_doubt)

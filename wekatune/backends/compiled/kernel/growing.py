@@ -1,7 +1,7 @@
 """Grows an unpruned tree, in one of two ways that give the same tree but for the last bits of its weights.
 
-The quick way takes a repeated row once, and hands each attribute's order down from the root. The faithful way
-sorts at every node as J48 does, and so adds up fractional weights in J48's order.
+The quick way takes a repeated row once, and hands each attribute's sorted order down from the root. With `weka_order`,
+the rows are sorted at every node as J48 sorts them, so that fractional weights are added up in J48's order.
 """
 
 import math
@@ -9,178 +9,237 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekatune.backends.compiled.kernel import ordering, splitting
-from wekatune.backends.compiled.kernel.jit import compiled, inner
-from wekatune.backends.compiled.kernel.ordering import Orders
-from wekatune.backends.compiled.kernel.splitting import NO_ATTRIBUTE, Place, Splitter
-from wekatune.backends.compiled.kernel.table import MOST_IN_AN_ENTRY, Entries, RowNumbers, Sample, Table
-from wekatune.backends.compiled.kernel.tolerance import exceeds, reaches
-from wekatune.backends.compiled.kernel.tree import (
+from . import ordering, splitting
+from .arrays import Flags, Floats, Indices, Ints, Records
+from .jit import compiled, inlined
+from .ordering import Orders
+from .splitting import NO_ATTRIBUTE, NodeRows, Splitter
+from .table import MOST_IN_AN_ENTRY, FoldTable, Sample
+from .tolerance import exceeds, reaches
+from .tree import (
+    NODES,
     ROOT,
+    ROWS,
     Node,
     NoRoomError,
     Tree,
+    add_children,
     add_leaves,
     add_row,
-    commonest_count,
-    pass_down,
+    children_of,
+    distribute_rows,
+    majority_count,
     reserve_rows,
-    sprout,
 )
-from wekatune.core.dataset import Floats, Ints
+
+_NO_SLOT = -1
 
 
 class Grower(NamedTuple):
+    """The memory for growing a tree."""
+
     splitter: Splitter
     orders: Orders
-    copies: RowNumbers
-    """By row, in the sample."""
+    copies: Indices
+    """By row: how often the sample has it."""
     root_weights: Floats
-    """By row, of all its copies."""
-    waiting: Ints
-    """A stack of nodes."""
-    present: RowNumbers
-    seen: np.typing.NDArray[np.bool_]
+    """By row: the weight of all its copies. Only the quick way sets these."""
+    stack: Ints
+    """The nodes that wait to be split."""
+    present_classes: Indices
+    class_seen: Flags
 
 
-def new_grower(table: Table, tree: Tree, room: int) -> Grower:
-    rows = len(table.classes)
+def new_grower(table: FoldTable, tree: Tree, room: int) -> Grower:
+    row_count = len(table.classes)
     return Grower(
-        splitting.new_splitter(table),
-        ordering.new_orders(table, room),
-        copies=np.empty(rows, np.uint32),
-        root_weights=np.empty(rows),
-        waiting=np.empty(len(tree.nodes), np.int64),
-        present=np.empty(table.class_count + 1, np.uint32),
-        seen=np.zeros(table.class_count, bool),
+        splitter=splitting.new_splitter(table),
+        orders=ordering.new_orders(table, room),
+        copies=np.empty(row_count, np.uint32),
+        root_weights=np.empty(row_count),
+        stack=np.empty(len(tree.nodes), np.int64),
+        present_classes=np.empty(table.class_count + 1, np.uint32),
+        class_seen=np.zeros(table.class_count, bool),
     )
 
 
 @compiled
-def grow(tree: Tree, grower: Grower, table: Table, sample: Sample, least: float, faithful: bool) -> None:
-    """`least` is J48's M."""
-    counted = _plant(tree, grower, table, sample, faithful)
-    root = tree.nodes[ROOT]
-    root.side, root.base, grower.waiting[0] = 0, 0, ROOT
-    waiting = int(_may_split(tree, ROOT, least))
-    while waiting:
-        waiting -= 1
-        at = grower.waiting[waiting]
-        node = tree.nodes[at]
+def grow(tree: Tree, grower: Grower, table: FoldTable, sample: Sample, min_weight: float, weka_order: bool) -> None:
+    """Replace the tree with the sample's unpruned tree. `min_weight` is J48's M."""
+    root_is_whole = _make_root(tree, grower, table, sample, weka_order)
+    if not _may_split(tree, ROOT, min_weight):
+        return
+    grower.stack[0] = ROOT
+    height = 1
+    while height:
+        height -= 1
+        index = grower.stack[height]
+        node = tree.nodes[index]
         rows = tree.rows[node.start : node.end]
-        classes, intact = _enter(tree, grower, table, node)
-        if faithful:
+        present_count, has_root_weights = _load_node(tree, grower, table, node)
+        if weka_order:
             ordering.order_as_weka(grower.orders, table, node, rows)
-        present = grower.present[:classes]
-        place = Place(rows, node.total, tree.counts[at], present, least, counted and intact, sample.resampled)
-        splitting.weigh_nominals(grower.splitter, table, place)
+
+        present_classes = grower.present_classes[:present_count]
+        is_whole = root_is_whole and has_root_weights
+        node_rows = NodeRows(
+            rows, node.total, tree.counts[index], present_classes, min_weight, is_whole, sample.resampled
+        )
+        splitting.score_nominals(grower.splitter, table, node_rows)
         for slot, attribute in enumerate(table.numeric):
-            entries = grower.orders.sides[node.side, slot, node.base : node.base + len(rows)]
-            splitting.weigh_numeric(grower.splitter, table, attribute, place, entries)
-        best = splitting.best_attribute(grower.splitter, table, len(sample.rows))
-        if best != NO_ATTRIBUTE:
-            _split(tree, grower, table, at, best, faithful)
-            before, waiting = waiting, _queue_children(tree, grower, node, least, waiting)
-            if waiting > before and len(table.numeric) and not faithful:
-                ordering.hand_down(grower.orders, tree, table, node)
+            entries = grower.orders.entries[node.side, slot, node.first_entry : node.first_entry + len(rows)]
+            splitting.score_numeric(grower.splitter, table, attribute, node_rows, entries)
+        best = splitting.choose_attribute(grower.splitter, table, len(sample.rows))
+        if best == NO_ATTRIBUTE:
+            continue
+
+        _split(tree, grower, table, index, best, weka_order)
+        queued = _queue_children(tree, grower, node, min_weight, height)
+        height += queued
+        if queued and len(table.numeric) and not weka_order:
+            ordering.distribute_entries(grower.orders, tree, table, node)
 
 
-@inner
-def _plant(tree: Tree, grower: Grower, table: Table, sample: Sample, faithful: bool) -> bool:
-    """Make the root. Gives whether its entries' counts are its rows' weights."""
-    copies, weights = grower.copies, grower.root_weights
+@inlined
+def _make_root(tree: Tree, grower: Grower, table: FoldTable, sample: Sample, weka_order: bool) -> bool:
+    """Start a tree with one node. Return whether its weights are whole numbers that entries and lookups can hold."""
+    copies = grower.copies
     for row in range(len(copies)):
         copies[row] = 0
     for row in sample.rows:
         copies[row] += 1
-    tree.used[0] = tree.used[1] = 0
+
+    tree.used[NODES] = 0
+    tree.used[ROWS] = 0
     add_leaves(tree, ROOT, 1)
-    reserve_rows(tree, tree.nodes[ROOT], len(sample.rows))
-    if faithful:
+    root = tree.nodes[ROOT]
+    root.side = 0
+    root.first_entry = 0
+    reserve_rows(tree, root, len(sample.rows))
+    if weka_order:
         for row in sample.rows:
             add_row(tree, ROOT, row, table.classes[row], sample.weights[row])
         return False
-    counted = True
+
+    all_whole = True
     for row in range(len(copies)):
-        weights[row] = weight = copies[row] * sample.weights[row]
+        weight = copies[row] * sample.weights[row]
+        grower.root_weights[row] = weight
         if copies[row]:
             add_row(tree, ROOT, row, table.classes[row], weight)
-            counted &= weight == math.floor(weight) and weight <= MOST_IN_AN_ENTRY
-    ordering.order_root(grower.orders, table, copies, weights)
-    return counted and tree.nodes[ROOT].total < len(table.x_ln_x)
+            all_whole &= weight == math.floor(weight) and weight <= MOST_IN_AN_ENTRY
+    ordering.order_root(grower.orders, table, copies, grower.root_weights)
+    return all_whole and root.total < len(table.x_ln_x)
 
 
-@inner
-def _may_split(tree: Tree, at: int, least: float) -> bool:
-    node = tree.nodes[at]
+@inlined
+def _may_split(tree: Tree, index: int, min_weight: float) -> bool:
+    """Mark a new node if it is empty. Return whether it has weight for two branches, and more than one class."""
+    node = tree.nodes[index]
     node.empty = not exceeds(node.total, 0.0)
-    return reaches(node.total, 2 * least) and exceeds(node.total, commonest_count(tree.counts[at]))
+    return reaches(node.total, 2 * min_weight) and exceeds(node.total, majority_count(tree.counts[index]))
 
 
-@inner
-def _enter(tree: Tree, grower: Grower, table: Table, node: Node) -> tuple[int, bool]:
-    """Note a node's weights and classes. Gives the number of classes, and whether no row has been shared."""
-    intact, classes = True, 0
+@inlined
+def _load_node(tree: Tree, grower: Grower, table: FoldTable, node: Node) -> tuple[int, bool]:
+    """Give the splitter a node's weights, and list the classes present.
+
+    Return the number of those classes, and whether every row still has the weight that it had at the root.
+    """
+    has_root_weights = True
     for position in range(node.start, node.end):
-        row, weight = tree.rows[position], tree.weights[position]
-        grower.splitter.weight_of[row], grower.seen[table.classes[row]] = weight, True
-        intact &= weight == grower.root_weights[row]
+        row = tree.rows[position]
+        weight = tree.weights[position]
+        grower.splitter.weight_by_row[row] = weight
+        grower.class_seen[table.classes[row]] = True
+        has_root_weights &= weight == grower.root_weights[row]
+
+    present_count = 0
     for label in range(table.class_count):
-        grower.present[classes] = label
-        classes += grower.seen[label]
-        grower.seen[label] = False
-    return classes, intact
+        # A class that was not seen is overwritten by the next one, which spares a jump.
+        grower.present_classes[present_count] = label
+        present_count += grower.class_seen[label]
+        grower.class_seen[label] = False
+    return present_count, has_root_weights
 
 
-@inner
-def _split(tree: Tree, grower: Grower, table: Table, at: int, attribute: int, faithful: bool) -> None:
-    node, orders, weight_of = tree.nodes[at], grower.orders, grower.splitter.weight_of
-    node.attribute, node.branches, node.threshold = attribute, table.arity[attribute] or 2, math.nan
-    rows, weights = tree.rows[node.start : node.end], tree.weights[node.start : node.end]
-    sorted_by = -1
-    for slot, numeric in enumerate(table.numeric):
-        sorted_by += numeric <= attribute
-        if numeric == attribute:
-            midpoint = grower.splitter.splits[attribute].midpoint
-            node.threshold = _sampled_value_up_to(midpoint, table.order[slot], grower.copies)
-    if faithful and sorted_by >= 0:  # J48 weighs an attribute before it sorts by the later ones
-        _rearrange(rows, weights, orders.sides[node.side, sorted_by, node.base :], weight_of)
-    sprout(tree, table, at)
-    if not table.arity[attribute]:
-        node.total = tree.nodes[node.child].inflow + tree.nodes[node.child + 1].inflow  # as J48 adds a cut up
-    if faithful and len(table.numeric):
-        _rearrange(rows, weights, orders.sides[node.side, -1, node.base :], weight_of)
-    pass_down(tree, table, at)
+@inlined
+def _split(tree: Tree, grower: Grower, table: FoldTable, index: int, attribute: int, weka_order: bool) -> None:
+    """Make a node test the attribute, and give it children with their rows."""
+    node = tree.nodes[index]
+    is_numeric = table.arity[attribute] == 0
+    slot = _last_slot_up_to(table, attribute)
+    node.attribute = attribute
+    if is_numeric:
+        midpoint = grower.splitter.splits[attribute].midpoint
+        node.branch_count = 2
+        node.threshold = _sampled_value_up_to(midpoint, table.sorted_entries[slot], grower.copies)
+    else:
+        node.branch_count = table.arity[attribute]
+        node.threshold = math.nan
+
+    # J48 sorts its rows by each numeric attribute in turn. So it weighs the branches in the order left by the last
+    # sort up to this attribute, and hands the rows down in the order left by the last sort of all.
+    if weka_order and slot != _NO_SLOT:
+        _reorder_rows(tree, grower, node, slot)
+    add_children(tree, table, index)
+    if is_numeric:
+        # J48 adds up the total of a numeric split branch by branch, and not row by row.
+        node.total = tree.nodes[node.first_child].inflow + tree.nodes[node.first_child + 1].inflow
+    if weka_order and len(table.numeric):
+        _reorder_rows(tree, grower, node, len(table.numeric) - 1)
+    distribute_rows(tree, table, index)
 
 
-@inner
-def _rearrange(rows: RowNumbers, weights: Floats, entries: Entries, weight_of: Floats) -> None:
-    for position in range(len(rows)):
-        rows[position], weights[position] = entries[position].row, weight_of[entries[position].row]
+@inlined
+def _last_slot_up_to(table: FoldTable, attribute: int) -> int:
+    """Return the attribute's slot if it is numeric, or else that of the last numeric one before it, or `_NO_SLOT`."""
+    last_slot = _NO_SLOT
+    for slot, numeric_attribute in enumerate(table.numeric):
+        if numeric_attribute <= attribute:
+            last_slot = slot
+    return last_slot
 
 
-@inner
-def _sampled_value_up_to(limit: float, order: Entries, copies: RowNumbers) -> float:
-    low, high = 0, len(order)
+@inlined
+def _reorder_rows(tree: Tree, grower: Grower, node: Node, slot: int) -> None:
+    """Put a node's rows and weights in the order of its entries for one numeric attribute."""
+    entries = grower.orders.entries[node.side, slot, node.first_entry :]
+    for offset in range(node.end - node.start):
+        row = entries[offset].row
+        tree.rows[node.start + offset] = row
+        tree.weights[node.start + offset] = grower.splitter.weight_by_row[row]
+
+
+@inlined
+def _sampled_value_up_to(limit: float, sorted_entries: Records, copies: Indices) -> float:
+    """Return the sample's largest value that is not above the limit, which C4.5 takes for the threshold."""
+    low, high = 0, len(sorted_entries)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if order[middle].value <= limit else (low, middle)
-    while not copies[order[low].row]:
+        if sorted_entries[middle].value <= limit:
+            low = middle
+        else:
+            high = middle
+    while not copies[sorted_entries[low].row]:
         low -= 1
-    return float(order[low].value)
+    return float(sorted_entries[low].value)
 
 
-@inner
-def _queue_children(tree: Tree, grower: Grower, node: Node, least: float, waiting: int) -> int:
-    """Gives the stack's new height."""
-    top = node.base
-    for at in range(node.child, node.child + node.branches):
-        child = tree.nodes[at]
-        child.side, child.base, child.waits = 1 - node.side, top, _may_split(tree, at, least)
+@inlined
+def _queue_children(tree: Tree, grower: Grower, node: Node, min_weight: float, height: int) -> int:
+    """Push the children that may be split onto a stack of this height, and place their entries. Return their number."""
+    queued = 0
+    next_entry = node.first_entry
+    for index in children_of(node):
+        child = tree.nodes[index]
+        child.side = 1 - node.side
+        child.first_entry = next_entry
+        child.waits = _may_split(tree, index, min_weight)
         if child.waits:
-            grower.waiting[waiting] = at
-            waiting += 1
-            top += child.end - child.start
-    if top >= grower.orders.sides.shape[2]:
+            grower.stack[height + queued] = index
+            queued += 1
+            next_entry += child.end - child.start
+    if next_entry >= grower.orders.entries.shape[2]:
         raise NoRoomError
-    return waiting
+    return queued

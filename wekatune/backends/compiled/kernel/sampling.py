@@ -1,100 +1,133 @@
-"""The rows of a boosting round: the heaviest ones, and draws from them with Java's generator."""
+"""Chooses the rows of a boosting round: it pools the heaviest ones, and draws from them with Java's generator."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wekatune.backends.compiled.kernel.jit import compiled, inner
-from wekatune.backends.compiled.kernel.sorting import STACK_SIZE, sort_as_weka
-from wekatune.backends.compiled.kernel.table import RowNumbers
-from wekatune.core.dataset import Floats, Ints
+from .arrays import Floats, Indices, Ints
+from .jit import compiled, inlined
+from .sorting import STACK_SIZE, sort_as_weka
+from .summing import sum_in_order
 
-_MULTIPLIER, _INCREMENT, _MASK = 0x5DEECE66D, 11, 2**48 - 1  # as java.util.Random specifies
+# The specification of java.util.Random fixes these.
+_MULTIPLIER = 0x5DEECE66D
+_INCREMENT = 11
+_STATE_BITS = 48
+_STATE_MASK = 2**_STATE_BITS - 1
+_HIGH_BITS = 26
+_LOW_BITS = 27
+_DOUBLE_UNIT = 2.0 ** -(_HIGH_BITS + _LOW_BITS)
 
 
 class Sampler(NamedTuple):
-    generator: Ints
-    """One number: its state."""
-    pool: RowNumbers
+    random_state: Ints
+    """The generator's state is this array's only element, so that compiled code can change it."""
+    pool: Indices
     """The rows that may be drawn."""
-    drawn: RowNumbers
+    drawn: Indices
     cutoffs: Floats
-    aliases: RowNumbers
-    queue: RowNumbers
-    stack: Ints
+    """These and the aliases form the alias table, with a bucket for each row of the pool."""
+    aliases: Indices
+    queue: Indices
+    sort_stack: Ints
 
 
-def new_sampler(rows: int, seed: int) -> Sampler:
-    pool, drawn, aliases, queue = np.empty((4, rows), np.uint32)
-    generator = np.array([(seed ^ _MULTIPLIER) & _MASK])
-    return Sampler(generator, pool, drawn, np.empty(rows), aliases, queue, np.empty(STACK_SIZE, np.int64))
-
-
-@inner
-def total_of(weights: Floats) -> float:
-    """Added up in order, as Weka does and NumPy does not."""
-    total = 0.0
-    for weight in weights:
-        total += weight
-    return total
+def new_sampler(row_count: int, seed: int) -> Sampler:
+    pool, drawn, aliases, queue = np.empty((4, row_count), np.uint32)
+    return Sampler(
+        random_state=np.array([(seed ^ _MULTIPLIER) & _STATE_MASK]),
+        pool=pool,
+        drawn=drawn,
+        cutoffs=np.empty(row_count),
+        aliases=aliases,
+        queue=queue,
+        sort_stack=np.empty(STACK_SIZE, np.int64),
+    )
 
 
 @compiled
 def pool_heaviest(sampler: Sampler, weights: Floats, percent: int) -> int:
-    """Pool the rows that hold this share of the weight, and all that tie with the lightest. Gives their number."""
-    count, rising, keys = len(weights), sampler.queue, sampler.cutoffs
+    """Pool the rows that hold this share of the weight, and all that tie with the lightest. Return their number."""
+    count = len(weights)
+    # The sort borrows two arrays that only resampling needs.
+    sorted_rows = sampler.queue
+    sorted_weights = sampler.cutoffs
     for row in range(count):
-        sampler.pool[row], rising[row], keys[row] = row, row, weights[row]
+        sampler.pool[row] = row
+        sorted_rows[row] = row
+        sorted_weights[row] = weights[row]
     if percent >= 100:
         return count
-    sort_as_weka(keys, rising, sampler.stack)
-    wanted, held = total_of(weights) * (percent / 100), 0.0
-    for taken in range(count):
-        at = count - 1 - taken
-        sampler.pool[taken] = rising[at]
-        held += keys[at]
-        if held > wanted and at > 0 and keys[at] != keys[at - 1]:
-            return taken + 1
+
+    sort_as_weka(sorted_weights, sorted_rows, sampler.sort_stack)
+    wanted_weight = sum_in_order(weights) * (percent / 100)
+    pooled_weight = 0.0
+    for pooled in range(count):
+        position = count - 1 - pooled
+        sampler.pool[pooled] = sorted_rows[position]
+        pooled_weight += sorted_weights[position]
+        if pooled_weight > wanted_weight and position > 0 and sorted_weights[position] != sorted_weights[position - 1]:
+            return pooled + 1
     return count
 
 
 @compiled
-def resample(sampler: Sampler, pool: RowNumbers, weights: Floats) -> None:
-    """Draw as many rows as the pool has, in proportion to their weights."""
+def resample(sampler: Sampler, pool: Indices, weights: Floats) -> None:
+    """Fill `sampler.drawn` with as many rows as the pool has, drawn in proportion to their weights."""
     count = len(pool)
     _fill_alias_table(sampler, pool, weights)
     for draw in range(count):
-        point = count * _next_double(sampler.generator)
-        slot = int(point)
-        sampler.drawn[draw] = pool[slot if point < sampler.cutoffs[slot] + slot else sampler.aliases[slot]]
+        point = count * _next_double(sampler.random_state)
+        bucket = int(point)
+        chosen = bucket if point < sampler.cutoffs[bucket] + bucket else sampler.aliases[bucket]
+        sampler.drawn[draw] = pool[chosen]
 
 
-@inner
-def _fill_alias_table(sampler: Sampler, pool: RowNumbers, weights: Floats) -> None:
-    """Walker's method: each slot keeps its own row up to a cutoff, and is filled up by a heavier one, its alias."""
-    count, cutoffs, queue, total = len(pool), sampler.cutoffs, sampler.queue, 0.0
+@inlined
+def _fill_alias_table(sampler: Sampler, pool: Indices, weights: Floats) -> None:
+    """In Walker's method, a bucket holds its own row up to a cutoff, and a heavier row, its alias, fills the rest."""
+    count = len(pool)
+    cutoffs = sampler.cutoffs
+    queue = sampler.queue
+    total = 0.0
     for row in pool:
         total += weights[row]
-    light, donor = 0, count
-    for slot in range(count):
-        cutoffs[slot], sampler.aliases[slot] = count * (weights[pool[slot]] / total), 0
-        if cutoffs[slot] < 1:
-            queue[light] = slot
-            light += 1
+
+    # The light buckets queue from the front, and the heavy ones from the back.
+    light_count = 0
+    first_heavy = count
+    for bucket in range(count):
+        cutoffs[bucket] = count * (weights[pool[bucket]] / total)
+        sampler.aliases[bucket] = 0
+        if cutoffs[bucket] < 1:
+            queue[light_count] = bucket
+            light_count += 1
         else:
-            donor -= 1
-            queue[donor] = slot
-    for slot in queue[: count - 1 if light else 0]:
-        if donor == count:
+            first_heavy -= 1
+            queue[first_heavy] = bucket
+    if not light_count:
+        return
+
+    # A heavy bucket that has given enough away becomes light, and is filled in its turn.
+    for bucket in queue[: count - 1]:
+        if first_heavy == count:
             break
-        alias = sampler.aliases[slot] = queue[donor]
-        cutoffs[alias] += cutoffs[slot] - 1
+        alias = queue[first_heavy]
+        sampler.aliases[bucket] = alias
+        cutoffs[alias] += cutoffs[bucket] - 1
         if cutoffs[alias] < 1:
-            donor += 1
+            first_heavy += 1
 
 
-@inner
-def _next_double(generator: Ints) -> float:
-    high = (generator[0] * _MULTIPLIER + _INCREMENT) & _MASK
-    low = generator[0] = (high * _MULTIPLIER + _INCREMENT) & _MASK
-    return float((high >> 22 << 27) + (low >> 21)) * 2.0**-53
+@inlined
+def _next_double(random_state: Ints) -> float:
+    high = _next_bits(random_state, _HIGH_BITS)
+    low = _next_bits(random_state, _LOW_BITS)
+    return float((high << _LOW_BITS) + low) * _DOUBLE_UNIT
+
+
+@inlined
+def _next_bits(random_state: Ints, bit_count: int) -> int:
+    state: int = (random_state[0] * _MULTIPLIER + _INCREMENT) & _STATE_MASK
+    random_state[0] = state
+    return state >> (_STATE_BITS - bit_count)

@@ -1,17 +1,19 @@
 """A sort that leaves equal keys where Weka's leaves them: quicksort about the median of three."""
 
-from wekatune.backends.compiled.kernel.jit import compiled, inner
-from wekatune.backends.compiled.kernel.table import RowNumbers
-from wekatune.core.dataset import Floats, Ints
+from .arrays import Floats, Indices, Ints
+from .jit import compiled, inlined
 
 STACK_SIZE = 128
+"""The stack holds two numbers for each range that waits, and at most 64 ranges can wait."""
 
 
 @compiled
-def sort_as_weka(keys: Floats, rows: RowNumbers, stack: Ints) -> None:
+def sort_as_weka(keys: Floats, rows: Indices, stack: Ints) -> None:
     """Sort the keys in place, and the rows with them."""
-    low, high, waiting = 0, len(keys) - 1, 0
+    low, high = 0, len(keys) - 1
+    height = 0
     while True:
+        # Putting the first, middle and last keys in order is all that a range of two or three needs.
         if high - low >= 1:
             middle = (low + high) // 2
             _put_in_order(keys, rows, low, middle)
@@ -19,29 +21,34 @@ def sort_as_weka(keys: Floats, rows: RowNumbers, stack: Ints) -> None:
             _put_in_order(keys, rows, middle, high)
         if high - low >= 3:
             pivot = _partition(keys, rows, low, high)
-            if pivot - low > high - pivot:  # the longer part waits, which keeps the stack shallow
-                stack[waiting], stack[waiting + 1], low = low, pivot - 1, pivot + 1
+            # The longer part waits, which keeps the stack shallow.
+            if pivot - low > high - pivot:
+                stack[height], stack[height + 1] = low, pivot - 1
+                low = pivot + 1
             else:
-                stack[waiting], stack[waiting + 1], high = pivot + 1, high, pivot - 1
-            waiting += 2
-        elif waiting:
-            waiting -= 2
-            low, high = stack[waiting], stack[waiting + 1]
+                stack[height], stack[height + 1] = pivot + 1, high
+                high = pivot - 1
+            height += 2
+        elif height:
+            height -= 2
+            low, high = stack[height], stack[height + 1]
         else:
             return
 
 
-@inner
-def _partition(keys: Floats, rows: RowNumbers, low: int, high: int) -> int:
-    """Part the keys about the middle one, and give its new place."""
+@inlined
+def _partition(keys: Floats, rows: Indices, low: int, high: int) -> int:
+    """Partition the keys about the middle one, and return its new position."""
     parked = high - 1
     _swap(keys, rows, (low + high) // 2, parked)
-    pivot, left, right = keys[parked], low, parked
+    pivot_key = keys[parked]
+    left, right = low, parked
     while True:
-        left, right = left + 1, right - 1
-        while keys[left] < pivot:
+        left += 1
+        right -= 1
+        while keys[left] < pivot_key:
             left += 1
-        while keys[right] > pivot:
+        while keys[right] > pivot_key:
             right -= 1
         if left >= right:
             _swap(keys, rows, left, parked)
@@ -49,13 +56,13 @@ def _partition(keys: Floats, rows: RowNumbers, low: int, high: int) -> int:
         _swap(keys, rows, left, right)
 
 
-@inner
-def _put_in_order(keys: Floats, rows: RowNumbers, first: int, second: int) -> None:
+@inlined
+def _put_in_order(keys: Floats, rows: Indices, first: int, second: int) -> None:
     if keys[first] > keys[second]:
         _swap(keys, rows, first, second)
 
 
-@inner
-def _swap(keys: Floats, rows: RowNumbers, first: int, second: int) -> None:
+@inlined
+def _swap(keys: Floats, rows: Indices, first: int, second: int) -> None:
     keys[first], keys[second] = keys[second], keys[first]
     rows[first], rows[second] = rows[second], rows[first]

@@ -1,178 +1,227 @@
-"""How good a test of one attribute is at a node, and which attribute C4.5 then takes."""
+"""Scores each attribute's split of a node by information gain and gain ratio, and chooses among them as C4.5 does."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wekatune.backends.compiled.kernel.cutting import Scan, cut_counts, cut_weights
-from wekatune.backends.compiled.kernel.entropy import LN_2, x_ln_x
-from wekatune.backends.compiled.kernel.jit import inner
-from wekatune.backends.compiled.kernel.table import Entries, RowNumbers, Table
-from wekatune.backends.compiled.kernel.tolerance import UnsureError, exceeds, exceeds_by, reaches
-from wekatune.core.dataset import Floats
+from .arrays import Counts, Floats, Indices, Records
+from .cutting import Scan, scan_counts, scan_weights
+from .entropy import LN_2, x_ln_x
+from .jit import inlined
+from .table import FoldTable
+from .tolerance import UnsureError, exceeds, exceeds_by, reaches
 
 NO_ATTRIBUTE = -1
 _BELOW_AVERAGE = 1e-3
-_MOST_FOR_A_BRANCH = 25.0
-_SPLIT = np.dtype([("gain", "f8"), ("ratio", "f8"), ("midpoint", "f8"), ("valid", "?"), ("close", "?")], align=True)
+"""An attribute's gain may be this far below the average."""
+_MANY_LABELS_PER_ROW = 0.3
+"""An attribute has "many" labels if it has this many for each row of the sample."""
+
+# Each side of a cut point needs this share of an average class's weight, but never more than the cap.
+_MIN_BRANCH_SHARE = 0.1
+_MIN_BRANCH_CAP = 25.0
+
+_SPLIT = np.dtype([("gain", "f8"), ("ratio", "f8"), ("midpoint", "f8"), ("valid", "?"), ("in_doubt", "?")], align=True)
 
 
 class Splitter(NamedTuple):
-    splits: NDArray[np.void]
-    """By attribute."""
-    weight_of: Floats
-    """By row, at this node."""
-    cells: Floats
-    """The weight of each class in each of the table's cells. The last row is their sum."""
-    known: Floats
-    room_for_counts: NDArray[np.uint64]
-    room_for_weights: Floats
+    """The memory for scoring the splits of one node."""
+
+    splits: Records
+    """Each attribute's scores."""
+    weight_by_row: Floats
+    histogram: Floats
+    """The weight by class and bin of the table. The last row is the sum over the classes."""
+    known_class_weights: Floats
+    """By class: the weight of the rows that have a value of the numeric attribute being scored."""
+    count_scratch: Counts
+    weight_scratch: Floats
 
 
-def new_splitter(table: Table) -> Splitter:
-    classes = table.class_count
-    return Splitter(
-        np.empty(len(table.arity), _SPLIT),
-        np.empty(len(table.classes)),
-        np.empty((classes + 1, table.arity.sum() + 1)),
-        np.empty(classes),
-        np.empty((2, classes), np.uint64),
-        np.empty((2, classes)),
-    )
+class NodeRows(NamedTuple):
+    """What the search for a split needs to know of a node's rows."""
 
-
-class Place(NamedTuple):
-    """A node, as the search for its split sees it."""
-
-    rows: RowNumbers
+    rows: Indices
     total: float
-    counts: Floats
-    """By class."""
-    present: RowNumbers
-    """The classes that it has."""
-    least: float
-    """The weight that two branches must have."""
-    whole: bool
+    class_weights: Floats
+    present_classes: Indices
+    min_weight: float
+    """The weight that at least two branches must have."""
+    whole_weights: bool
     """Whether each row's weight is the count in its entries."""
     resampled: bool
 
 
-@inner
-def weigh_nominals(splitter: Splitter, table: Table, place: Place) -> None:
-    """One pass over the rows counts for all nominal attributes."""
-    cells, by_branch = splitter.cells, splitter.cells[table.class_count]
-    for label in place.present:
-        for cell in range(len(by_branch)):
-            cells[label, cell] = 0.0
-    for row in place.rows:
-        own, weight = cells[table.classes[row]], splitter.weight_of[row]
-        for cell in table.cells[row]:
-            own[cell] += weight
-    for cell in range(len(by_branch)):
-        by_branch[cell] = 0.0
-    for label in place.present:
-        for cell in range(len(by_branch)):
-            by_branch[cell] += cells[label, cell]
+def new_splitter(table: FoldTable) -> Splitter:
+    return Splitter(
+        splits=np.empty(len(table.arity), _SPLIT),
+        weight_by_row=np.empty(len(table.classes)),
+        histogram=np.empty((table.class_count + 1, table.arity.sum() + 1)),
+        known_class_weights=np.empty(table.class_count),
+        count_scratch=np.empty((2, table.class_count), np.uint64),
+        weight_scratch=np.empty((2, table.class_count)),
+    )
+
+
+@inlined
+def score_nominals(splitter: Splitter, table: FoldTable, node: NodeRows) -> None:
+    """Score all nominal attributes, from one pass over the rows."""
+    histogram = splitter.histogram
+    bin_totals = histogram[table.class_count]
+    for label in node.present_classes:
+        for bin_index in range(len(bin_totals)):
+            histogram[label, bin_index] = 0.0
+    for row in node.rows:
+        class_bins = histogram[table.classes[row]]
+        weight = splitter.weight_by_row[row]
+        for bin_index in table.bins[row]:
+            class_bins[bin_index] += weight
+
+    for bin_index in range(len(bin_totals)):
+        bin_totals[bin_index] = 0.0
+    for label in node.present_classes:
+        for bin_index in range(len(bin_totals)):
+            bin_totals[bin_index] += histogram[label, bin_index]
+
     for attribute, arity in enumerate(table.arity):
         if arity:
-            _weigh_nominal(splitter, table, attribute, place)
+            _score_nominal(splitter, table, attribute, node)
 
 
-@inner
-def _weigh_nominal(splitter: Splitter, table: Table, attribute: int, place: Place) -> None:
-    split, start = splitter.splits[attribute], table.first_cell[attribute]
+@inlined
+def _score_nominal(splitter: Splitter, table: FoldTable, attribute: int, node: NodeRows) -> None:
+    split = splitter.splits[attribute]
+    start = table.first_bin[attribute]
     end = start + table.arity[attribute]
-    branches, large_enough = splitter.cells[table.class_count, start:end], 0
-    for weight in branches:
-        large_enough += (weight >= place.least) if place.whole else reaches(weight, place.least)
-    split.valid, split.close = large_enough >= 2, False
+    branch_weights = splitter.histogram[table.class_count, start:end]
+    large_branches = 0
+    for weight in branch_weights:
+        if node.whole_weights:
+            large_branches += weight >= node.min_weight
+        else:
+            large_branches += reaches(weight, node.min_weight)
+    split.valid = large_branches >= 2
+    split.in_doubt = False
     if not split.valid:
         return
 
-    known, by_branch = 0.0, 0.0
-    for weight in branches:
-        known += weight
-        by_branch += x_ln_x(table.x_ln_x, weight)
-    information = x_ln_x(table.x_ln_x, known) - by_branch
-    for label in place.present:
-        of_class = 0.0
-        for weight in splitter.cells[label, start:end]:
-            of_class += weight
+    known_weight = 0.0
+    branch_terms = 0.0
+    for weight in branch_weights:
+        known_weight += weight
+        branch_terms += x_ln_x(table.x_ln_x, weight)
+    information = x_ln_x(table.x_ln_x, known_weight) - branch_terms
+    for label in node.present_classes:
+        class_weight = 0.0
+        for weight in splitter.histogram[label, start:end]:
+            class_weight += weight
             information += x_ln_x(table.x_ln_x, weight)
-        information -= x_ln_x(table.x_ln_x, of_class)
+        information -= x_ln_x(table.x_ln_x, class_weight)
+
     bits = information / LN_2
-    split.gain = bits / place.total if exceeds(abs(bits) * known / place.total, 0.0) else 0.0
-    split.ratio = _gain_ratio(table, place, split.gain, known, by_branch)
+    is_informative = exceeds(abs(bits) * known_weight / node.total, 0.0)
+    split.gain = bits / node.total if is_informative else 0.0
+    split.ratio = _gain_ratio(table, node, split.gain, known_weight, branch_terms)
 
 
-@inner
-def weigh_numeric(splitter: Splitter, table: Table, attribute: int, place: Place, entries: Entries) -> None:
-    split, count, known = splitter.splits[attribute], len(entries), place.total
+@inlined
+def score_numeric(splitter: Splitter, table: FoldTable, attribute: int, node: NodeRows, entries: Records) -> None:
+    """Score a numeric attribute at its best cut point. `entries` are the node's, in this attribute's order."""
+    split = splitter.splits[attribute]
     split.valid = False
-    if entries[0].value == entries[-1].value or math.isnan(entries[1 if count > 1 else 0].value):
+    # A cut point needs two different values, and missing values come last.
+    if len(entries) < 2 or entries[0].value == entries[-1].value or math.isnan(entries[1].value):
         return
-    for label in place.present:
-        splitter.known[label] = place.counts[label]
-    while math.isnan(entries[count - 1].value):
-        count -= 1
-        splitter.known[entries[count].label] -= splitter.weight_of[entries[count].row]
-        known -= splitter.weight_of[entries[count].row]
 
-    least = 0.1 * known / table.class_count
-    least = (
-        place.least
-        if reaches(place.least, least)
-        else _MOST_FOR_A_BRANCH
-        if exceeds(least, _MOST_FOR_A_BRANCH)
-        else least
+    known_count = len(entries)
+    known_weight = node.total
+    for label in node.present_classes:
+        splitter.known_class_weights[label] = node.class_weights[label]
+    while math.isnan(entries[known_count - 1].value):
+        known_count -= 1
+        missing = entries[known_count]
+        splitter.known_class_weights[missing.label] -= splitter.weight_by_row[missing.row]
+        known_weight -= splitter.weight_by_row[missing.row]
+
+    min_weight = _min_branch_weight(table, node, known_weight)
+    # Weka wants enough rows for two branches, as well as enough weight. In a resample, the weight is the row count.
+    if not (node.resampled or reaches(known_count, 2 * min_weight)):
+        return
+
+    one_bit = LN_2 * node.total
+    scan = Scan(
+        entries[:known_count], splitter.known_class_weights, known_weight, node.present_classes, min_weight, one_bit
     )
-    # Weka wants the rows as well as the weight for two branches. In a resample, that follows from the weight.
-    if not (place.resampled or reaches(count, 2 * least)):
-        return
-    scan = Scan(entries[:count], splitter.known, known, place.present, least, LN_2 * place.total)
-    if place.whole:
-        cut, cuts = cut_counts(scan, table.x_ln_x, splitter.room_for_counts)
+    if node.whole_weights:
+        cut, candidates = scan_counts(scan, table.x_ln_x, splitter.count_scratch)
     else:
-        cut, cuts = cut_weights(scan, table.x_ln_x, splitter.weight_of, splitter.room_for_weights)
-    if not cut.at:
+        cut, candidates = scan_weights(scan, table.x_ln_x, splitter.weight_by_row, splitter.weight_scratch)
+    if not cut.position:
         return
-    split.gain = (
-        cut.information - x_ln_x(table.x_ln_x, float(cuts)) / cuts
-    ) / scan.bit  # less the price of naming one cut
-    split.valid, split.close = exceeds(split.gain, 0.0), cut.close
-    lower, upper = entries[cut.at - 1].value, entries[cut.at].value
-    split.midpoint = lower if (lower + upper) / 2 == upper else (lower + upper) / 2
-    by_branch = x_ln_x(table.x_ln_x, cut.left) + x_ln_x(table.x_ln_x, known - cut.left)
-    split.ratio = _gain_ratio(table, place, split.gain, known, by_branch)
+
+    # C4.5's MDL correction charges the logarithm of the number of candidates for naming one of them.
+    correction = x_ln_x(table.x_ln_x, float(candidates)) / candidates
+    split.gain = (cut.information - correction) / one_bit
+    split.valid = exceeds(split.gain, 0.0)
+    split.in_doubt = cut.in_doubt
+    split.midpoint = _midpoint(entries[cut.position - 1].value, entries[cut.position].value)
+    branch_terms = x_ln_x(table.x_ln_x, cut.left_weight) + x_ln_x(table.x_ln_x, known_weight - cut.left_weight)
+    split.ratio = _gain_ratio(table, node, split.gain, known_weight, branch_terms)
 
 
-@inner
-def _gain_ratio(table: Table, place: Place, gain: float, known: float, by_branch: float) -> float:
-    """The rows that lack the attribute count as one more branch."""
-    bits = (x_ln_x(table.x_ln_x, place.total) - by_branch - x_ln_x(table.x_ln_x, place.total - known)) / LN_2
-    return gain / (bits / place.total) if exceeds(abs(bits), 0.0) else 0.0
+@inlined
+def _min_branch_weight(table: FoldTable, node: NodeRows, known_weight: float) -> float:
+    """Return the weight that each side of a cut point needs."""
+    proportional = _MIN_BRANCH_SHARE * known_weight / table.class_count
+    if reaches(node.min_weight, proportional):
+        return node.min_weight
+    if exceeds(proportional, _MIN_BRANCH_CAP):
+        return _MIN_BRANCH_CAP
+    return proportional
 
 
-@inner
-def best_attribute(splitter: Splitter, table: Table, sample_size: int) -> int:
-    """The best gain ratio among the attributes of at least average gain."""
-    # An attribute with very many labels would inflate the average, so it counts only if all are like it.
-    few, all_have_many = 0.3 * sample_size, True
+@inlined
+def _midpoint(lower: float, upper: float) -> float:
+    """If rounding takes the midpoint up to the upper value, only the lower value separates the two."""
+    midpoint = (lower + upper) / 2
+    return lower if midpoint == upper else midpoint
+
+
+@inlined
+def _gain_ratio(table: FoldTable, node: NodeRows, gain: float, known_weight: float, branch_terms: float) -> float:
+    """Divide the gain by the split's own entropy, in which the rows with a missing value are one more branch."""
+    missing_term = x_ln_x(table.x_ln_x, node.total - known_weight)
+    bits = (x_ln_x(table.x_ln_x, node.total) - branch_terms - missing_term) / LN_2
+    return gain / (bits / node.total) if exceeds(abs(bits), 0.0) else 0.0
+
+
+@inlined
+def choose_attribute(splitter: Splitter, table: FoldTable, sample_size: int) -> int:
+    """Return the attribute with the best gain ratio among those of at least average gain, or `NO_ATTRIBUTE`."""
+    # An attribute with many labels would inflate the average, so it counts only if all attributes are like it.
+    many_labels = _MANY_LABELS_PER_ROW * sample_size
+    all_have_many = True
     for arity in table.arity:
-        all_have_many &= not exceeds(few, arity)
-    gains, counted = 0.0, 0
+        if exceeds(many_labels, arity):
+            all_have_many = False
+    gain_sum = 0.0
+    gain_count = 0
     for attribute, split in enumerate(splitter.splits):
-        if split.valid and (all_have_many or exceeds(few, table.arity[attribute])):
-            gains += split.gain
-            counted += 1
+        if split.valid and (all_have_many or exceeds(many_labels, table.arity[attribute])):
+            gain_sum += split.gain
+            gain_count += 1
+    if not gain_count:
+        return NO_ATTRIBUTE
+    average_gain = gain_sum / gain_count
 
-    best, best_ratio = NO_ATTRIBUTE, 0.0
+    best = NO_ATTRIBUTE
+    best_ratio = 0.0
     for attribute, split in enumerate(splitter.splits):
-        eligible = counted and split.valid and not exceeds_by(gains / counted, split.gain, _BELOW_AVERAGE)
-        if eligible and exceeds(split.ratio, best_ratio):
-            best, best_ratio = attribute, split.ratio
-    if best != NO_ATTRIBUTE and splitter.splits[best].close:
+        is_eligible = split.valid and not exceeds_by(average_gain, split.gain, _BELOW_AVERAGE)
+        if is_eligible and exceeds(split.ratio, best_ratio):
+            best = attribute
+            best_ratio = split.ratio
+    if best != NO_ATTRIBUTE and splitter.splits[best].in_doubt:
         raise UnsureError
     return best

@@ -1,64 +1,109 @@
-"""A task's rows, laid out for the kernel, and the sample of them that one tree is fitted to."""
+"""The rows that the kernel is given, and how it lays them out for growing trees."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wekatune.core.dataset import Floats, Ints, Rows
+from .arrays import Floats, Indices, Ints, Records
 
-RowNumbers = NDArray[np.uint32]  # unsigned, so that indexing need not allow for negative numbers
 ENTRY = np.dtype([("value", "f8"), ("row", "u4"), ("label", "u2"), ("count", "u2")], align=True)
-"""A row in one attribute's order, with all that a scan needs. The count is its weight, where that is whole."""
-Entries = NDArray[np.void]
+"""An entry is a row in one attribute's sorted order, with all that the search for a cut point needs to know of it.
+
+Its label is the row's class. Its count is the row's weight, if that is a whole number.
+"""
 MOST_IN_AN_ENTRY = 2**16 - 1
+"""The largest label or count that an entry can hold."""
 
 
-class Table(NamedTuple):
-    """The training rows come first, and the test rows after them."""
+class FoldArrays(NamedTuple):
+    """The rows to train on and the rows to predict. The kernel changes none of these arrays."""
+
+    label_counts: Sequence[int | None]
+    """Each column's number of labels, or None if it is numeric."""
+    class_column: int
+    train_values: Floats
+    """By row and column. A nominal value is the index of its label, and a missing value is NaN."""
+    train_rows: Ints
+    """The rows of `train_values` to train on, in order."""
+    weights: Floats
+    """The weight of each of `train_rows`."""
+    test_values: Floats
+    test_rows: Ints
+
+    @property
+    def class_count(self) -> int:
+        return self.label_counts[self.class_column] or 0
+
+    @property
+    def train_classes(self) -> Floats:
+        return np.asarray(self.train_values[self.train_rows, self.class_column])
+
+
+class FoldTable(NamedTuple):
+    """A fold as compiled code reads it. The training rows come first, and the test rows after them."""
 
     values: Floats
-    """By attribute and row, without the class."""
-    classes: RowNumbers
-    """Of the training rows."""
+    """By attribute and row. The class is not among the attributes."""
+    classes: Indices
+    """The class of each training row."""
     class_count: int
     arity: Ints
     """Each attribute's number of labels, or 0 if it is numeric."""
     numeric: Ints
-    """The numeric attributes."""
-    order: Entries
-    """For each numeric attribute, the training rows by rising value. Missing values come last."""
-    first_cell: Ints
-    """The labels of all nominal attributes are numbered through, from 1. This is each attribute's first number."""
-    cells: RowNumbers
-    """By training row and nominal attribute: its label's number, or 0 if it is missing."""
+    """The numeric attributes. An attribute's position in this list is called its slot."""
+    sorted_entries: Records
+    """By slot: the training rows' entries by rising value. Missing values come last."""
+    first_bin: Ints
+    """Each label of each nominal attribute has a bin in one shared histogram. This is each attribute's first bin."""
+    bins: Indices
+    """By training row and nominal attribute: the bin of its label. Bin 0 is for missing values."""
     x_ln_x: Floats
-    """For the whole numbers up to the number of training rows."""
+    """A lookup table of x ln x, for the whole numbers up to the number of training rows."""
 
 
 class Sample(NamedTuple):
-    rows: RowNumbers
-    """In the order in which Weka would be given them. A resample repeats some."""
+    """The training rows that one tree is fitted to."""
+
+    rows: Indices
+    """They are in the order in which Weka would be given them. A resample repeats some."""
     weights: Floats
     """By training row: the weight of one copy."""
     resampled: bool
 
 
-def table_of(train: Rows, test: Rows) -> Table:
-    dataset, classes = train.dataset, train.classes.astype(np.uint32)
-    features = dataset.features
-    both = np.concatenate([dataset.values[train.index], test.dataset.values[test.index]])
-    values = np.ascontiguousarray(both.T[features])
-    arity = np.array([len(dataset.attributes[at].labels or ()) for at in features])
-    numeric, nominal = np.flatnonzero(arity == 0), np.flatnonzero(arity)
+def lay_out(fold: FoldArrays) -> FoldTable:
+    features = [column for column in range(len(fold.label_counts)) if column != fold.class_column]
+    all_rows = np.concatenate([fold.train_values[fold.train_rows], fold.test_values[fold.test_rows]])
+    values = np.ascontiguousarray(all_rows.T[features])
+    classes = fold.train_classes.astype(np.uint32)
+    train_values = values[:, : len(classes)]
 
-    numbers = values[numeric, : len(train)]
-    order, rising = np.empty(numbers.shape, ENTRY), np.argsort(numbers)
-    order["value"], order["row"], order["label"] = np.take_along_axis(numbers, rising, 1), rising, classes[rising]
+    arity = np.array([fold.label_counts[column] or 0 for column in features])
+    numeric = np.flatnonzero(arity == 0)
+    nominal = np.flatnonzero(arity)
+    first_bin = 1 + arity.cumsum() - arity
+    bins = np.fmax(train_values[nominal].T + first_bin[nominal], 0)  # `fmax` turns NaN into 0.
 
-    first_cell = 1 + arity.cumsum() - arity
-    cells = np.fmax(values[nominal, : len(train)].T + first_cell[nominal], 0).astype(np.uint32, order="C")
+    whole_numbers = np.arange(len(classes) + 1.0)
+    return FoldTable(
+        values=values,
+        classes=classes,
+        class_count=fold.class_count,
+        arity=arity,
+        numeric=numeric,
+        sorted_entries=_sort_entries(train_values[numeric], classes),
+        first_bin=first_bin,
+        bins=bins.astype(np.uint32, order="C"),
+        x_ln_x=whole_numbers * np.log(np.maximum(whole_numbers, 1)),
+    )
 
-    whole = np.arange(len(train) + 1.0)
-    x_ln_x = whole * np.log(np.maximum(whole, 1))
-    return Table(values, classes, len(dataset.labels), arity, numeric, order, first_cell, cells, x_ln_x)
+
+def _sort_entries(values: Floats, classes: Indices) -> Records:
+    """The counts are left unset, since they depend on a tree's sample."""
+    rising = np.argsort(values)
+    entries = np.empty(values.shape, ENTRY)
+    entries["value"] = np.take_along_axis(values, rising, axis=1)
+    entries["row"] = rising
+    entries["label"] = classes[rising]
+    return entries

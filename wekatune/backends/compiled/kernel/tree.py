@@ -4,40 +4,58 @@ import math
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wekatune.backends.compiled.kernel.jit import inner
-from wekatune.backends.compiled.kernel.table import RowNumbers, Table
-from wekatune.backends.compiled.kernel.tolerance import exceeds
-from wekatune.core.dataset import Floats, Ints
+from .arrays import Floats, Indices, Ints, Records
+from .jit import inlined
+from .table import FoldTable
+from .tolerance import exceeds
 
-ROOT = cast(int, np.int64(0))  # for a plain 0, Numba would compile each function that gets it once more
+ROOT = cast(int, np.int64(0))  # For a plain 0, Numba would compile a second version of each function that gets it.
 UNSET = -2
+"""The label of a leaf whose prediction has not been worked out yet."""
+
+# These are the positions in `Tree.used`.
+NODES = 0
+ROWS = 1
+
+SPARE_ROWS = 100
+"""Arrays are sized as if the table had this many more rows, so that small tables have room to spare."""
+_NODES_PER_ROW = 4
+_NODES_PER_LABEL = 50
+_LISTINGS_PER_ROW = 128
+"""A row is listed once for every node that it reaches."""
+
 Node = Any
-"""A record with the fields below."""
+"""A record with the fields below. It is a view, so setting a field changes the tree."""
 _NODE = np.dtype(
     [
-        ("threshold", "f8"),  # NaN for a nominal attribute
+        # The node's test, and its place in the tree.
+        ("threshold", "f8"),  # It is NaN for a nominal attribute.
         ("attribute", "i4"),
-        ("branches", "i4"),  # 0 at a leaf
-        ("child", "i4"),  # the first; the others follow it
-        ("label", "i4"),  # at a leaf that a row has reached: see predicting.py
-        ("likeliest", "i4"),
+        ("branch_count", "i4"),  # It is 0 at a leaf.
+        ("first_child", "i4"),  # The other children follow it.
         ("parent", "i4"),
-        ("start", "i8"),  # its span of the tree's rows and weights
+        # A leaf's two predicted classes, which predicting.py explains.
+        ("label", "i4"),
+        ("likeliest", "i4"),
+        # The node's span of the tree's `rows` and `weights`.
+        ("start", "i8"),
         ("end", "i8"),
-        ("total", "f8"),  # their weight
-        ("inflow", "f8"),  # the same as its parent reckons it, with shares too small to be passed on
-        ("share", "f8"),  # its part of a row that lacks the parent's attribute
-        ("errors", "f8"),  # of its subtree, while pruning
-        ("original", "i4"),  # the node that it is a copy of, while pruning
-        ("host", "i4"),  # its place among the pruner's hosts
-        ("base", "i8"),  # the place of its entries while it waits to be split: see ordering.py
+        ("total", "f8"),  # The weight of those rows.
+        ("inflow", "f8"),  # The weight as its parent counts it, which includes shares too small to be passed on.
+        ("share", "f8"),  # The part that it gets of a row whose value of the parent's attribute is missing.
+        # These are used while pruning.
+        ("errors", "f8"),  # The errors of its subtree.
+        ("original", "i4"),  # The node that it is a copy of.
+        ("host", "i4"),  # Its position among the pruner's hosts.
+        # These are used while growing. ordering.py explains the first two.
+        ("first_entry", "i8"),
         ("side", "i1"),
-        ("waits", "?"),
-        ("shares_rows", "?"),  # some of its rows lack its attribute
-        ("empty", "?"),  # no row has ever reached it
-        ("tied", "?"),
+        ("waits", "?"),  # Whether it is queued to be split.
+        # Facts about its rows.
+        ("has_missing", "?"),  # Whether some of them have no value of its attribute.
+        ("empty", "?"),  # Whether no weight has ever reached it.
+        ("tied", "?"),  # Whether two classes tie for the highest probability at this leaf.
     ],
     align=True,
 )
@@ -50,129 +68,172 @@ class NoRoomError(Exception):
 class Tree(NamedTuple):
     """Node 0 is the root, and children come after their parent."""
 
-    nodes: NDArray[np.void]
+    nodes: Records
     counts: Floats
-    """By node and class."""
+    """By node and class: the weight of its rows."""
     inflows: Floats
-    """By node and class. Predicting turns a leaf's into its probabilities."""
-    rows: RowNumbers
+    """By node and class: the weight as its parent counts it. Predicting turns a leaf's into its probabilities."""
+    rows: Indices
+    """The training rows of all nodes, each node's in a span of its own."""
     weights: Floats
+    """The weight of each of `rows` at that node."""
     used: Ints
-    """How many nodes, and how many rows, there are."""
+    """How much of `nodes`, and of `rows`, is in use."""
 
 
-def new_tree(table: Table, room: int) -> Tree:
-    """Memory that is never written costs nothing, so there is plenty."""
-    rows = room * (len(table.classes) + 100)
-    nodes = 4 * rows + room * 50 * int(table.arity.max())
-    counts, inflows = np.empty((2, nodes, table.class_count))
-    listed = np.empty(128 * rows, np.uint32), np.empty(128 * rows)
-    return Tree(np.empty(nodes, _NODE), counts, inflows, *listed, np.zeros(2, np.int64))
+def new_tree(table: FoldTable, room: int) -> Tree:
+    """Allocate generously, since memory that is never written costs nothing. `room` multiplies all sizes."""
+    row_capacity = room * (len(table.classes) + SPARE_ROWS)
+    node_capacity = _NODES_PER_ROW * row_capacity + room * _NODES_PER_LABEL * int(table.arity.max())
+    counts, inflows = np.empty((2, node_capacity, table.class_count))
+    return Tree(
+        nodes=np.empty(node_capacity, _NODE),
+        counts=counts,
+        inflows=inflows,
+        rows=np.empty(_LISTINGS_PER_ROW * row_capacity, np.uint32),
+        weights=np.empty(_LISTINGS_PER_ROW * row_capacity),
+        used=np.zeros(2, np.int64),
+    )
 
 
-@inner
+@inlined
+def children_of(node: Node) -> range:
+    return range(node.first_child, node.first_child + node.branch_count)
+
+
+@inlined
+def branch_of(node: Node, value: float) -> int:
+    """Return the branch that a value takes. The value must not be missing."""
+    if math.isnan(node.threshold):
+        return int(value)
+    return int(value > node.threshold)
+
+
+@inlined
+def majority_count(counts: Floats) -> float:
+    """Return the weight of the majority class. Among near ties, and if all weights are tiny, J48 takes the first."""
+    majority = counts[0]
+    to_beat = 0.0
+    for count in counts:
+        if exceeds(count, to_beat):
+            majority = count
+            to_beat = count
+    return float(majority)
+
+
+@inlined
 def add_leaves(tree: Tree, parent: int, count: int) -> int:
-    """Gives the first one's number."""
-    first: int = tree.used[0]
+    """Append leaves without rows, and return the index of the first."""
+    first: int = tree.used[NODES]
     if first + count > len(tree.nodes):
         raise NoRoomError
-    tree.used[0] += count
-    for at in range(first, first + count):
-        node = tree.nodes[at]
-        node.parent, node.branches, node.label, node.empty = parent, 0, UNSET, False
-        node.start, node.end, node.total, node.inflow = 0, 0, 0.0, 0.0
+    tree.used[NODES] += count
+    for index in range(first, first + count):
+        node = tree.nodes[index]
+        node.parent = parent
+        node.branch_count = 0
+        node.label = UNSET
+        node.empty = False
+        node.start = node.end = 0
+        node.total = node.inflow = 0.0
         for label in range(tree.counts.shape[1]):
-            tree.counts[at, label] = tree.inflows[at, label] = 0.0
+            tree.counts[index, label] = 0.0
+            tree.inflows[index, label] = 0.0
     return first
 
 
-@inner
+@inlined
 def reserve_rows(tree: Tree, node: Node, count: int) -> None:
-    if tree.used[1] + count > len(tree.rows):
+    """Give a node an empty span that `add_row` can extend this many times."""
+    if tree.used[ROWS] + count > len(tree.rows):
         raise NoRoomError
-    node.start = node.end = tree.used[1]
-    tree.used[1] += count
+    node.start = node.end = tree.used[ROWS]
+    tree.used[ROWS] += count
 
 
-@inner
-def add_row(tree: Tree, at: int, row: int, label: int, weight: float) -> None:
-    node = tree.nodes[at]
-    tree.rows[node.end], tree.weights[node.end] = row, weight
+@inlined
+def add_row(tree: Tree, index: int, row: int, label: int, weight: float) -> None:
+    node = tree.nodes[index]
+    tree.rows[node.end] = row
+    tree.weights[node.end] = weight
     node.end += 1
     node.total += weight
-    tree.counts[at, label] += weight
+    tree.counts[index, label] += weight
 
 
-@inner
-def branch_of(node: Node, value: float) -> int:
-    """For a value that is not missing."""
-    return int(value) if math.isnan(node.threshold) else int(value > node.threshold)
+@inlined
+def add_children(tree: Tree, table: FoldTable, index: int) -> None:
+    """Add the children of a node whose test is set, and weigh the rows whose value is not missing.
 
-
-@inner
-def commonest_count(counts: Floats) -> float:
-    most, found = 0.0, counts[0]
-    for count in counts:
-        if exceeds(count, most):
-            most = found = count
-    return float(found)
-
-
-@inner
-def sprout(tree: Tree, table: Table, at: int) -> None:
-    """Add the children of a node that has got its test, and weigh the rows whose value is known."""
-    node = tree.nodes[at]
-    node.child, node.total = add_leaves(tree, at, node.branches), 0.0
+    Until `distribute_rows` has run, each child's `end` is the number of those rows that go to it.
+    """
+    node = tree.nodes[index]
+    node.first_child = add_leaves(tree, index, node.branch_count)
+    node.total = 0.0
     for label in range(table.class_count):
-        tree.counts[at, label] = 0.0
+        tree.counts[index, label] = 0.0
     column = table.values[node.attribute]
     for position in range(node.start, node.end):
-        row, weight = tree.rows[position], tree.weights[position]
+        row = tree.rows[position]
+        weight = tree.weights[position]
         if not math.isnan(column[row]):
-            child, label = node.child + branch_of(node, column[row]), table.classes[row]
-            tree.nodes[child].end += 1  # a count, until `pass_down` makes room
+            child = node.first_child + branch_of(node, column[row])
+            label = table.classes[row]
+            tree.nodes[child].end += 1
             tree.nodes[child].inflow += weight
             tree.inflows[child, label] += weight
-            tree.counts[at, label] += weight
+            tree.counts[index, label] += weight
             node.total += weight
 
 
-@inner
-def pass_down(tree: Tree, table: Table, at: int) -> None:
-    """Hand a sprouted node's rows to its children. A row that lacks the attribute is shared among them."""
-    node = tree.nodes[at]
-    children, column = range(node.child, node.child + node.branches), table.values[node.attribute]
-    unknown = node.end - node.start
+@inlined
+def distribute_rows(tree: Tree, table: FoldTable, index: int) -> None:
+    """Hand a node's rows to its new children. A row whose value is missing is shared among them."""
+    node = tree.nodes[index]
+    children = children_of(node)
+    column = table.values[node.attribute]
+
+    missing_count = node.end - node.start
     for child in children:
-        unknown -= tree.nodes[child].end
-    node.shares_rows = unknown > 0
-    if unknown:
-        _weigh_unknown(tree, table, at)
+        missing_count -= tree.nodes[child].end
+    node.has_missing = missing_count > 0
+    if missing_count:
+        _weigh_missing(tree, table, index)
+
     for child in children:
-        each = tree.nodes[child]
-        each.share = each.inflow / node.total
-        reserve_rows(tree, each, each.end + (unknown if exceeds(each.share, 0.0) else 0))
+        child_node = tree.nodes[child]
+        child_node.share = child_node.inflow / node.total
+        shared_count = missing_count if exceeds(child_node.share, 0.0) else 0
+        reserve_rows(tree, child_node, child_node.end + shared_count)
+
     for position in range(node.start, node.end):
-        row, weight = tree.rows[position], tree.weights[position]
+        row = tree.rows[position]
+        weight = tree.weights[position]
         if math.isnan(column[row]):
             for child in children:
                 if exceeds(tree.nodes[child].share, 0.0):
                     add_row(tree, child, row, table.classes[row], tree.nodes[child].share * weight)
         else:
-            add_row(tree, node.child + branch_of(node, column[row]), row, table.classes[row], weight)
+            add_row(tree, node.first_child + branch_of(node, column[row]), row, table.classes[row], weight)
 
 
-@inner
-def _weigh_unknown(tree: Tree, table: Table, at: int) -> None:
-    node = tree.nodes[at]
-    children, column = range(node.child, node.child + node.branches), table.values[node.attribute]
+@inlined
+def _weigh_missing(tree: Tree, table: FoldTable, index: int) -> None:
+    """Add the rows whose value is missing to the node's weights, and in proportion to its children's inflows."""
+    node = tree.nodes[index]
+    children = children_of(node)
+    column = table.values[node.attribute]
     for child in children:
-        each = tree.nodes[child]
-        each.share = each.inflow / node.total if exceeds(node.total, 0.0) else 1 / node.branches
+        child_node = tree.nodes[child]
+        if exceeds(node.total, 0.0):
+            child_node.share = child_node.inflow / node.total
+        else:
+            child_node.share = 1 / node.branch_count
     for position in range(node.start, node.end):
-        row, weight = tree.rows[position], tree.weights[position]
+        row = tree.rows[position]
+        weight = tree.weights[position]
         if math.isnan(column[row]):
-            tree.counts[at, table.classes[row]] += weight
+            tree.counts[index, table.classes[row]] += weight
             node.total += weight
             for child in children:
                 part = tree.nodes[child].share * weight

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+import scikit_posthocs
+from scipy import stats
+
+from wekatune.backends.weka.jvm import java
+from wekatune.metrics import statistics
+
+RANDOM = np.random.default_rng(0)
+ERRORS = {name: (RANDOM.random(14) + shift).tolist() for name, shift in zip("abcd", (0, 0.1, 0.5, 0.7), strict=True)}
+
+
+def test_wilcoxon():
+    assert statistics.wilcoxon(ERRORS["a"], ERRORS["c"]) == pytest.approx(
+        stats.wilcoxon(ERRORS["a"], ERRORS["c"]).pvalue
+    )
+    assert statistics.wilcoxon([1, 2, 3, 4, 5, 6], [0] * 6) == 2 / 2**6
+    assert statistics.wilcoxon([1] * 6, [1] * 6) == 1
+    assert statistics.wilcoxon([1, 2, 3, 4, 5], [0] * 5) is None
+
+
+def test_friedman_and_nemenyi():
+    found = statistics.friedman(ERRORS)
+    assert found.p == pytest.approx(stats.friedmanchisquare(*ERRORS.values()).pvalue)
+    assert found.critical_difference == pytest.approx(1.25, abs=0.005)  # Demsar 2006: 4 methods, 14 datasets
+    ranks = np.array(list(found.ranks.values()))
+    apart = np.abs(ranks[:, None] - ranks) > found.critical_difference
+    assert apart.any()
+    np.testing.assert_array_equal(
+        apart, scikit_posthocs.posthoc_nemenyi_friedman(np.array(list(ERRORS.values())).T) < 0.05
+    )
+    assert statistics.friedman({name: errors[:4] for name, errors in ERRORS.items()}) is None
+
+
+def test_the_corrected_t_test_is_the_experimenters():
+    first, second = ERRORS["a"][:10], ERRORS["c"][:10]
+    weka = java("weka.experiment.PairedStatsCorrected")(0.05, 1 / 9)
+    weka.add(first, second)
+    weka.calculateDerived()
+    assert statistics.corrected_t_test(first, second, 1 / 9) == pytest.approx(weka.differencesProbability)
+
+
+def test_intervals():
+    expected = stats.bootstrap([ERRORS["a"]], np.mean, method="percentile", rng=0).confidence_interval
+    assert statistics.bootstrap_interval(ERRORS["a"]) == pytest.approx(tuple(expected), abs=0.01)
+    assert statistics.wilson_interval(3 / 40, 40) == pytest.approx(
+        tuple(stats.binomtest(3, 40).proportion_ci(method="wilson"))
+    )
+
+
+def test_a_dataset_that_carries_the_mean_is_named():
+    assert statistics.most_influential({"a": 1, "b": 1, "c": 10}) == ("c", 1)
+    assert statistics.most_influential({"a": 1, "b": 1, "c": 1.1}) is None

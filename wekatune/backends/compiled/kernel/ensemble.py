@@ -1,0 +1,167 @@
+"""Boosts trees on a fold, and gives the test rows' probabilities after chosen numbers of rounds.
+
+This is plain Python, which calls the compiled code.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .boosting import Booster, boost, new_booster, tally
+from .j48 import new_j48
+from .predicting import fill_probabilities
+from .pruning import Confidence
+from .recipe import Recipe
+from .summing import normalized
+from .table import MOST_IN_AN_ENTRY, FoldArrays, lay_out
+from .tolerance import UnsureError
+from .tree import NoRoomError
+
+_CELLS_PER_BATCH = 2_000_000
+"""Rounds are run in batches of about a tenth of a second, between which the work can be stopped."""
+_MAX_VALUE = 1e300
+"""Larger values are left to Weka, since sums of them could overflow."""
+_MAX_TOTAL_WEIGHT = 1e7
+"""In larger sums, rounding can pass J48's margin."""
+_ROOMS = (1, 4, 16)
+"""If a tree outgrows its arrays, the work starts again with the next of these multiples of their usual size."""
+
+
+class Arithmetic(NamedTuple):
+    """The functions whose last bit depends on the implementation. For Weka's answers, they must be the ones it uses."""
+
+    log: Callable[[Floats], Floats]
+    exp: Callable[[Floats], Floats]
+    normal_quantile: Callable[[float], float]
+
+
+class StageResult(NamedTuple):
+    probabilities: Floats
+    """By test row and class."""
+    cpu_seconds: float
+    """The time that this stage and those before it took."""
+
+
+def predict(
+    recipe: Recipe, fold: FoldArrays, stages: Sequence[int], arithmetic: Arithmetic, should_stop: Callable[[int], bool]
+) -> list[StageResult] | None:
+    """Return a result for each stage, or None if the kernel cannot be sure of Weka's answer.
+
+    The stages are rising numbers of rounds. If none is given, the recipe's number is the only one. Before each batch of
+    rounds, `should_stop` is called with the number of finished stages. If it says so, only those are returned.
+    """
+    if not _is_ordinary(fold):
+        return None
+    if not stages:
+        stages = [recipe.rounds]
+    for room in _ROOMS:
+        try:
+            return _run_stages(_BoostedTrees(recipe, fold, arithmetic, room), stages, should_stop)
+        except NoRoomError:
+            continue
+        except (UnsureError, MemoryError):
+            return None
+    return None
+
+
+def _is_ordinary(fold: FoldArrays) -> bool:
+    """Return False for data that Weka refuses or treats specially, and for data beyond the kernel's limits."""
+    has_features = len(fold.label_counts) > 1
+    return bool(
+        1 < fold.class_count <= MOST_IN_AN_ENTRY
+        and has_features
+        and 0 not in fold.label_counts
+        and not np.isnan(fold.train_classes).any()
+        and 0 < fold.weights.sum() < _MAX_TOTAL_WEIGHT
+        and fold.weights.min() >= 0
+    )
+
+
+class _BoostedTrees:
+    """An AdaBoostM1 ensemble, of which only the votes on the test rows are kept."""
+
+    def __init__(self, recipe: Recipe, fold: FoldArrays, arithmetic: Arithmetic, room: int) -> None:
+        self._recipe = recipe
+        self._arithmetic = arithmetic
+        self._row_weights = fold.weights
+        self._test_count = len(fold.test_rows)
+        self._table = lay_out(fold)
+        if (np.abs(self._table.values) > _MAX_VALUE).any():
+            raise UnsureError
+
+        level = np.float32(recipe.confidence)
+        confidence = Confidence(float(level), arithmetic.normal_quantile(float(1 - level)))
+        self._j48 = new_j48(self._table, recipe.min_weight, confidence, room)
+        self._booster = new_booster(self._table, self._row_weights, recipe)
+        self._rounds_done = 0
+        self._has_ended = False
+        self._first_tree_probabilities: Floats | None = None
+
+        self._vote_sums = np.zeros((self._test_count, self._table.class_count))
+        # A batch may run past a stage, so its rounds are added to the sums only when they are needed.
+        self._pending_votes: Ints = np.empty((0, self._test_count), np.int64)
+        self._pending_vote_weights: Floats = np.empty(0)
+
+    def has_reached(self, stage: int) -> bool:
+        """Stage 1 needs no batch, since `probabilities` fits the first tree by itself."""
+        return stage == 1 or self._has_ended or self._rounds_done >= stage
+
+    def run_batch(self, last_round: int) -> None:
+        self._tally_up_to(self._rounds_done)
+        batch_size = max(_CELLS_PER_BATCH // self._table.values.size, 1)
+        wanted = min(last_round - self._rounds_done, batch_size)
+        odds, self._pending_votes = self._boost(self._booster, wanted, weka_order=False)
+        self._pending_vote_weights = self._arithmetic.log(odds)
+        self._rounds_done += len(odds)
+        self._has_ended = len(odds) < wanted
+
+    def probabilities(self, stage: int) -> Floats:
+        """Return the probabilities after this many rounds. Stages must be asked for in rising order."""
+        rounds = min(stage, self._rounds_done)
+        if rounds <= 1:
+            if self._first_tree_probabilities is None:
+                self._first_tree_probabilities = self._predict_with_first_tree()
+            return self._first_tree_probabilities
+        self._tally_up_to(rounds)
+        highest = self._vote_sums.max(axis=1, keepdims=True)
+        return normalized(self._arithmetic.exp(self._vote_sums - highest))
+
+    def _boost(self, booster: Booster, rounds: int, *, weka_order: bool) -> tuple[Floats, Ints]:
+        """Return the odds and the votes of the rounds that were kept."""
+        odds = np.empty(rounds)
+        votes = np.empty((rounds, self._test_count), np.int64)
+        kept = boost(booster, self._j48, self._table, weka_order, odds, votes)
+        return odds[:kept], votes[:kept]
+
+    def _tally_up_to(self, rounds: int) -> None:
+        tallied = self._rounds_done - len(self._pending_vote_weights)
+        due = rounds - tallied
+        tally(self._pending_votes, self._pending_vote_weights[:due], self._vote_sums)
+        self._pending_votes = self._pending_votes[due:]
+        self._pending_vote_weights = self._pending_vote_weights[due:]
+
+    def _predict_with_first_tree(self) -> Floats:
+        """An ensemble of one tree gives that tree's own probabilities, so the last bits of its weights matter."""
+        has_fractions = not self._recipe.resamples and (self._row_weights % 1).any()
+        order_matters = bool(has_fractions or np.isnan(self._table.values).any())
+        fresh_booster = new_booster(self._table, self._row_weights, self._recipe)
+        self._boost(fresh_booster, 1, weka_order=order_matters)
+        probabilities = np.empty_like(self._vote_sums)
+        fill_probabilities(self._j48.tree, self._j48.predictor, self._table, probabilities)
+        return probabilities
+
+
+def _run_stages(trees: _BoostedTrees, stages: Sequence[int], should_stop: Callable[[int], bool]) -> list[StageResult]:
+    started = time.thread_time()
+    results: list[StageResult] = []
+    for stage in stages:
+        while not trees.has_reached(stage):
+            if should_stop(len(results)):
+                return results
+            trees.run_batch(last_round=stages[-1])
+        probabilities = trees.probabilities(stage)
+        results.append(StageResult(probabilities, time.thread_time() - started))
+    return results

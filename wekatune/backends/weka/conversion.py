@@ -1,0 +1,125 @@
+"""Turns predictors into Weka's own classes and back, so that every saved model loads in plain Weka.
+
+    Vote             Vote, with prebuilt members
+    Calibrated       Stacking, with a Logistic over the logarithms of the probabilities
+    a decision rule  CostSensitiveClassifier
+
+Weka would fit these wrappers itself, on folds of its own. Ours come fitted, so their private fields are filled in.
+"""
+
+import jpype
+import numpy as np
+
+from wekatune.backends.weka import instances, serialization
+from wekatune.backends.weka.handles import get_private, set_private
+from wekatune.backends.weka.jvm import Java, java, translating_errors
+from wekatune.backends.weka.learners import parse
+from wekatune.backends.weka.predictor import SerializedPredictor, WekaPredictor
+from wekatune.backends.weka.training import fit
+from wekatune.core.dataset import Attribute, Dataset
+from wekatune.core.learner import VOTE
+from wekatune.options.costs import Costs
+from wekatune.predictors.calibrated import Calibrated, Calibration
+from wekatune.predictors.protocol import Predictor
+from wekatune.predictors.vote import Vote
+
+
+def to_weka(predictor: Predictor, attributes: tuple[Attribute, ...], class_index: int, rule: Costs | None) -> bytes:
+    """A model in the layout of Weka's own files. With a rule, it answers the class of least expected cost."""
+    if isinstance(predictor, SerializedPredictor) and rule is None:
+        return predictor.content
+    with translating_errors():
+        header = instances.header(attributes, class_index)
+        classifier = _as_classifier(predictor, header)
+        if rule is not None:
+            classifier = _cost_sensitive(classifier, rule)
+        return serialization.dump(classifier, header)
+
+
+def from_weka(classifier: Java, calibration: Calibration | None, *, has_rule: bool) -> Predictor:
+    """The predictor that `to_weka` wrote. Any other classifier becomes a predictor as it is."""
+    with translating_errors():
+        if has_rule:  # this wrapper gives only probabilities of 0 and 1
+            classifier = classifier.getClassifier()
+        if calibration:
+            return Calibrated(_as_predictor(classifier.getClassifier(0)), calibration)
+        return _as_predictor(classifier)
+
+
+def _as_classifier(predictor: Predictor, header: Java) -> Java:
+    match predictor:
+        case SerializedPredictor():
+            return predictor.load()
+        case WekaPredictor():
+            return predictor.classifier
+        case Vote():
+            members = {member: _as_classifier(member, header) for member in dict.fromkeys(predictor.voters)}
+            return _vote([members[voter] for voter in predictor.voters], header)
+        case Calibrated():
+            return _stacking(_as_classifier(predictor.base, header), predictor.calibration, header)
+    raise TypeError(f"{type(predictor).__name__} has no counterpart in Weka")
+
+
+def _as_predictor(classifier: Java) -> Predictor:
+    """Weka's Vote would ask a member once for each of its votes, so it is taken apart where that is safe."""
+    voters = _prebuilt_voters(classifier)
+    members = {member: WekaPredictor(member) for member in voters}
+    vote = Vote([members[voter] for voter in voters])
+    return vote if voters and vote.is_stateless else WekaPredictor(classifier)
+
+
+def _vote(voters: list[Java], header: Java) -> Java:
+    """Serialization keeps one copy of a member that is listed several times."""
+    vote = java(VOTE)()
+    vote.setClassifiers([])
+    for voter in voters:
+        vote.addPreBuiltClassifier(voter)
+    set_private(vote, "m_structure", header)
+    return vote
+
+
+def _prebuilt_voters(classifier: Java) -> list[Java]:
+    """The voters of a Vote that `_vote` could have made. Any other classifier has none."""
+    if classifier.getClass() != java(VOTE).class_ or len(classifier.getClassifiers()):
+        return []
+    if classifier.getCombinationRule().getSelectedTag().getID() != java(VOTE).AVERAGE_RULE:
+        return []
+    return list(get_private(classifier, "m_preBuiltClassifiers"))
+
+
+def _stacking(classifier: Java, calibration: Calibration, header: Java) -> Java:
+    labels = instances.labels(header.classAttribute())
+    examples = instances.to_instances(_one_row_a_class(labels))
+    logarithm = f"MathExpression -E log(A+pow(10,{calibration.floor}))"
+    meta = fit(parse(f'FilteredClassifier -F "{logarithm}" -W Logistic -- -M 1'), examples)
+
+    coefficients = np.vstack([calibration.offsets, calibration.slope * np.eye(len(labels))])
+    against_last_class = coefficients[:, :-1] - coefficients[:, -1:]  # Logistic fixes the last class's score at 0
+    set_private(meta.getClassifier(), "m_Par", jpype.JArray.of(np.ascontiguousarray(against_last_class)))
+
+    stacking = java("weka.classifiers.meta.Stacking")()
+    stacking.setClassifiers([classifier])
+    stacking.setMetaClassifier(meta)
+    set_private(stacking, "m_BaseFormat", header)
+    set_private(stacking, "m_MetaFormat", examples.stringFreeStructure())
+    return stacking
+
+
+def _one_row_a_class(labels: tuple[str, ...]) -> Dataset:
+    """Just enough data for Weka to set up the calibration's Logistic, whose coefficients are then replaced."""
+    attributes = (*(Attribute(f"probability of {label}") for label in labels), Attribute("class", labels))
+    count = len(labels)
+    values = np.column_stack([np.eye(count), np.arange(count)])
+    return Dataset(attributes, values, np.ones(count), class_index=count)
+
+
+def _cost_sensitive(classifier: Java, costs: Costs) -> Java:
+    matrix = java("weka.classifiers.CostMatrix")(len(costs))
+    for (actual, predicted), cost in np.ndenumerate(costs):
+        matrix.setElement(actual, predicted, float(cost))
+    wrapper = java("weka.classifiers.meta.CostSensitiveClassifier")()
+    wrapper.setClassifier(classifier)
+    wrapper.setCostMatrix(matrix)
+    wrapper.setMinimizeExpectedCost(True)
+    wrapper.setOnDemandDirectory(java("java.io.File")("."))  # the default would put this machine's path in the model
+    return wrapper

@@ -1,0 +1,152 @@
+"""Drops the rows below the header that are no data: repeated headers, subtotals, and totals or notes at the end."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wekatune.core.errors import counted
+from wekatune.core.notices import log
+from wekatune.data.header import Header
+from wekatune.data.resemblance import ENOUGH_ROWS, SAMPLE_ROWS, is_unlike_data
+from wekatune.data.table import Column
+
+_Positions = np.typing.NDArray[np.intp]
+
+_TOTAL = re.compile(r"(?i)((grand|sub) ?)?(totals?|sum|summe|gesamt|totale|average|mean|итого|合计|合計):?")
+_SUBTOTAL_COLUMNS = 3
+"""The labels of subtotals are looked for in this many columns from the left."""
+_MIN_ROWS_KEPT = 3
+_MIN_COLUMNS_FOR_NOTES = 3
+"""In a narrower table, a row with only its first cell filled may well be data."""
+
+
+def keep_data_rows(
+    source: str, frames: Iterable[pd.DataFrame], header: Header, *, keep_empty: bool
+) -> Iterator[pd.DataFrame]:
+    """Yield a file's chunks without the rows that are no data. `keep_empty` keeps empty rows, except at the end.
+
+    Each chunk is held back until the next with any content arrives, because only the last can have a footer.
+    """
+    held_back = None
+    for frame in frames:
+        frame = _drop_repeated_headers(source, frame, header)
+        frame = _drop_subtotals(source, frame)
+        empty_rows = _find_empty_rows(frame)
+        has_content = len(empty_rows) < len(frame)
+        if len(empty_rows) and not keep_empty:
+            frame = frame.drop(frame.index[empty_rows])
+
+        if held_back is None:
+            held_back = frame
+        elif has_content:
+            yield held_back
+            held_back = frame
+        else:
+            held_back = pd.concat([held_back, frame])
+    if held_back is not None:
+        yield _drop_footer(source, held_back)
+
+
+def _drop_repeated_headers(source: str, frame: pd.DataFrame, header: Header) -> pd.DataFrame:
+    if not header.cells:
+        return frame
+    repeats = _find_rows_equal_to(header.cells, frame)
+    if not len(repeats):
+        return frame
+    log.warning("%s: line %d repeats the header, and is left out.", source, frame.index[repeats[0]])
+    return frame.drop(frame.index[repeats])
+
+
+def _drop_subtotals(source: str, frame: pd.DataFrame) -> pd.DataFrame:
+    subtotals: set[int] = set()
+    for _, cells in frame.iloc[:, :_SUBTOTAL_COLUMNS].items():
+        subtotals.update(_find_subtotals(_texts_of(cells)))
+    if not subtotals:
+        return frame
+    lines = frame.index[sorted(subtotals)]
+    log.warning("%s: left out %s, from line %d on.", source, counted(len(lines), "subtotal"), lines[0])
+    return frame.drop(lines)
+
+
+def _find_subtotals(texts: Any) -> list[int]:
+    """Find the rows of one column in which a spreadsheet closed a run of `EU` with `EU Total` or `Subtotal`.
+
+    `EU Total` must occur only once, since a label that recurs is more likely the name of something.
+    """
+    candidates = np.flatnonzero(pc.ends_with(texts, "otal")).tolist()  # This matches both Total and total.
+    counts = Counter(texts.take(pa.array(candidates, pa.int64())).to_pylist())
+    subtotals = []
+    for row in candidates:
+        if row == 0:
+            continue
+        above, label, *below = texts[row - 1 : row + 2].to_pylist()
+        names_the_run = label.lower() == f"{above.lower()} total" and counts[label] == 1
+        says_subtotal = label.lower() == "subtotal" and above.lower() != "subtotal"
+        run_goes_on = below == [above]
+        if (names_the_run or says_subtotal) and not run_goes_on:
+            subtotals.append(row)
+    return subtotals
+
+
+def _drop_footer(source: str, frame: pd.DataFrame) -> pd.DataFrame:
+    """Drop the empty rows, totals and notes at the end of a file's last chunk."""
+    filled_rows = np.setdiff1d(np.arange(len(frame)), _find_empty_rows(frame))
+    end = int(filled_rows.max(initial=-1)) + 1
+    rows = _rows_as_texts(frame.iloc[max(end - SAMPLE_ROWS, 0) : end])
+    while len(rows) > _MIN_ROWS_KEPT:
+        row = rows.pop()
+        if any(row):
+            if not _is_total(row, rows) and not _is_note(row, rows):
+                break
+            label = row[_first_filled_position(row)]
+            log.warning("%s: line %d is left out, as a total or a note (%s).", source, frame.index[end - 1], label)
+        end -= 1
+    return frame.iloc[:end]
+
+
+def _is_total(row: list[str], rows_above: list[list[str]]) -> bool:
+    """A total starts with a word such as `Total` or `Mean` that is not one of its column's values."""
+    position = _first_filled_position(row)
+    label = row[position]
+    return bool(_TOTAL.fullmatch(label)) and all(other[position] != label for other in rows_above)
+
+
+def _is_note(row: list[str], rows_above: list[list[str]]) -> bool:
+    """A note, such as `Source: survey`, fills only the first cell and is unlike that column's values."""
+    if len(rows_above) <= ENOUGH_ROWS or len(row) < _MIN_COLUMNS_FOR_NOTES:
+        return False
+    return not any(row[1:]) and is_unlike_data(row, rows_above)
+
+
+def _first_filled_position(row: list[str]) -> int:
+    return next(position for position, cell in enumerate(row) if cell)
+
+
+def _find_empty_rows(frame: pd.DataFrame) -> _Positions:
+    return _find_rows_equal_to([""] * len(frame.columns), frame)
+
+
+def _find_rows_equal_to(cells: list[str], frame: pd.DataFrame) -> _Positions:
+    """Narrow the rows down column by column. Usually the first column leaves none, and the rest are not looked at."""
+    rows = np.arange(len(frame))
+    for position, cell in enumerate(cells):
+        if not len(rows):
+            break
+        texts = _texts_of(frame.iloc[:, position].take(rows))
+        rows = rows[np.asarray(pc.equal(texts, cell))]
+    return rows
+
+
+def _rows_as_texts(frame: pd.DataFrame) -> list[list[str]]:
+    columns = [_texts_of(cells).to_pylist() for _, cells in frame.items()]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def _texts_of(cells: pd.Series) -> Any:
+    return Column("", cells).texts

@@ -1,0 +1,223 @@
+"""Carries a plan out on each dataset, and records the run."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from wekatune.backends.registry import BACKENDS
+from wekatune.core.folder import OutputFolder
+from wekatune.core.notices import collected_warnings, log, no_effect
+from wekatune.data.batch import Failure, for_each
+from wekatune.data.splits import Source, Split
+from wekatune.execution.event_loop import complete
+from wekatune.execution.machine import provenance
+from wekatune.execution.progress import Listener, Progress
+from wekatune.execution.resources import open_runner
+from wekatune.execution.runner import Runner
+from wekatune.experiment.archive import load_runs, save_run
+from wekatune.experiment.artefacts import save_folds, save_model
+from wekatune.experiment.compare_dataset import compare_on_dataset
+from wekatune.experiment.contenders import ContenderFitter
+from wekatune.experiment.outside import Outsider
+from wekatune.experiment.plan import Plan
+from wekatune.experiment.record import VERSION, Command, Result, Run
+from wekatune.experiment.tune_dataset import Tuned, tune_on_dataset
+from wekatune.options.groups import Resources
+from wekatune.search.choice import State
+from wekatune.search.context import SearchContext
+from wekatune.search.grid.method import GridMethod
+
+Recogniser = Callable[[Split], str | None]
+"""Gives a dataset's name in a published collection, if it has one."""
+_REFUSALS_SHOWN = 3  # tables/trials-*.csv has them all
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A run, and by dataset what `tune` and `evaluate` have besides."""
+
+    run: Run
+    tuned: dict[str, Tuned]
+    model_files: dict[str, Path]
+
+
+def execute_plan(
+    command: Command,
+    sources: Sequence[Source],
+    plan: Plan,
+    resources: Resources,
+    recognise: Recogniser,
+    outsiders: Mapping[str, Outsider] | None = None,
+    listener: Listener | None = None,
+) -> Finished:
+    _note_unused_parts(command, sources, plan)
+    out = _output_folder(resources.out, sources) if resources.out else None
+    with collected_warnings() as warnings, open_runner(resources, listener) as runner:
+        work = _DatasetWork(command, plan, runner, out, recognise, outsiders or {}, analyse=len(sources) == 1)
+        keep_text = any(contender.reads_text for contender in plan.contenders)
+        results, failures = complete(for_each(sources, work.score, keep_text=keep_text))
+        _warn_of_data(results)
+        _warn_of_skipped_work(plan, results)
+    run = _record(command, plan, results, failures, warnings, runner.progress)
+    if out and results:
+        run = save_run(out.path, run)
+    return Finished(run, work.tuned, work.model_files)
+
+
+@dataclass(frozen=True)
+class _DatasetWork:
+    command: Command
+    plan: Plan
+    runner: Runner
+    out: OutputFolder | None
+    recognise: Recogniser
+    outsiders: Mapping[str, Outsider]
+    analyse: bool
+    tuned: dict[str, Tuned] = field(default_factory=dict)
+    model_files: dict[str, Path] = field(default_factory=dict)
+
+    async def score(self, split: Split) -> Result:
+        for contender in self.plan.contenders:
+            if isinstance(contender, GridMethod):
+                _warn_of_shifted_columns(contender, split)
+        result = await (self._compare(split) if self.command == "compare" else self._tune(split))
+        return structs.replace(result, known_as=self.recognise(split))
+
+    async def _compare(self, split: Split) -> Result:
+        # Here the costs only score, and the training times that are reported must be Weka's.
+        search = replace(self.plan.search, cost_matrix=None, engine="staged")
+        fitter = ContenderFitter(SearchContext(self.runner, search), split.name, self.outsiders)
+        result, folds = await compare_on_dataset(fitter, split, self.plan)
+        if self.out:
+            save_folds(self.out, folds)
+        return result
+
+    async def _tune(self, split: Split) -> Result:
+        fitter = ContenderFitter(SearchContext(self.runner, self.plan.search), split.name, self.outsiders)
+        tuned = await tune_on_dataset(fitter, split, self.plan, analyse=self.analyse)
+        self.tuned[split.name] = tuned
+        if self.out and tuned.model:
+            self.model_files[split.name] = save_model(self.out, tuned, tuned.model)
+        return tuned.result
+
+
+def _output_folder(path: Path, sources: Sequence[Source]) -> OutputFolder:
+    inputs = [part for source in sources for part in (source.train, source.test) if isinstance(part, Path)]
+    out = OutputFolder(path, inputs)
+    load_runs(path)  # so that a damaged record is refused before any work
+    return out
+
+
+def _record(
+    command: Command,
+    plan: Plan,
+    results: list[Result],
+    failures: list[Failure],
+    warnings: list[str],
+    progress: Progress,
+) -> Run:
+    name, title = _name_and_title(command, plan)
+    tasks = progress.by_backend.total() or 1
+    return Run(
+        version=VERSION,
+        command=command,
+        name=name,
+        title=title,
+        finished=time.time(),
+        plan=plan,
+        provenance=provenance(),
+        results=results,
+        failures=failures,
+        warnings=list(dict.fromkeys(warnings)),
+        backends={backend.name: progress.by_backend[backend.name] / tasks for backend in BACKENDS},
+    )
+
+
+def _name_and_title(command: Command, plan: Plan) -> tuple[str, str]:
+    if command == "compare":
+        return "comparison", "Comparison"
+    method = plan.method
+    if plan.search.race:
+        method = method.renamed("race")
+    if plan.search.cost_matrix:
+        method = method.renamed("cost")
+    if plan.reshuffle is not None:
+        method = method.renamed("reshuffled")
+    if plan.decision.calibrate:
+        method = method.renamed("calibrated")
+    return method.name, method.heading
+
+
+def _note_unused_parts(command: Command, sources: Sequence[Source], plan: Plan) -> None:
+    has_test_parts = any(source.test is not None for source in sources)
+    if has_test_parts and command == "compare":
+        log.info("Training and test parts are joined, and cross-validated as one dataset.")
+    elif has_test_parts and plan.resampling:
+        no_effect("The test part", "--outer-folds cross-validates the training part")
+    if plan.reshuffle is not None and not has_test_parts:
+        no_effect("--reshuffle", "there is no test part to join; --seed draws other held-out rows")
+
+
+def _warn_of_shifted_columns(method: GridMethod, split: Split) -> None:
+    """Weka numbers only the columns that it gets, so leaving one out shifts those after it."""
+    in_file = split.schema.columns
+    in_weka = [field.name for field in split.schema.fields]
+    shifted = [
+        f"{number} means {in_weka[number - 1]}"
+        for number in method.column_numbers
+        if number <= len(in_weka) and in_weka[number - 1] != in_file[number - 1]
+    ]
+    if shifted:
+        log.warning(
+            "%s: the column numbers in %s do not count those left out (%s), so %s.",
+            split.name,
+            method.heading,
+            ", ".join(split.schema.left_out),
+            ", ".join(shifted),
+        )
+
+
+def _warn_of_data(results: list[Result]) -> None:
+    skewed = [result.dataset for result in results if result.classes_differ]
+    if skewed:
+        log.warning(
+            "The test part's classes differ sharply from the training part's in %s. Errors there may reflect "
+            "a sorted file; --reshuffle 42 shuffles and splits again.",
+            ", ".join(skewed),
+        )
+    twinned = [f"{result.twin_share:.0%} in {result.dataset}" for result in results if result.twin_share]
+    if twinned:
+        log.warning(
+            "Many test rows have an exact twin among the training rows (%s). If these are repeats of one case, the "
+            "scores are too good: remove them, or name the column that identifies a case in --group.",
+            ", ".join(twinned),
+        )
+
+
+def _warn_of_skipped_work(plan: Plan, results: list[Result]) -> None:
+    for result in results:
+        for contender, entry in zip(plan.contenders, result.entries, strict=False):
+            if entry.refusal:
+                log.warning("%s has no score on %s: %s", contender.heading, result.dataset, entry.refusal)
+    for refusal, (first, *others) in list(_refused_trials(results).items())[:_REFUSALS_SHOWN]:
+        skipped = f"{first} and {len(others)} more" if others else first
+        log.warning("Skipped %s: %s", skipped, refusal)
+    partial = [result.dataset for result in results if result.partial]
+    if partial:
+        log.warning(
+            "Time ran out, so the search is partial for %s. Repeat with more time to go on.", ", ".join(partial)
+        )
+
+
+def _refused_trials(results: list[Result]) -> dict[str, list[str]]:
+    """For each of Weka's reasons, the settings or members that it refused so."""
+    names: dict[str, list[str]] = defaultdict(list)
+    trials = [trial for result in results if result.search for trial in result.search.trials]
+    for trial in trials:
+        if trial.state is State.REFUSED and trial.refusal:
+            names[trial.refusal].append(trial.name)
+    return {refusal: list(dict.fromkeys(refused)) for refusal, refused in names.items()}

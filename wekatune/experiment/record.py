@@ -1,0 +1,193 @@
+"""The record of a run: contenders by datasets by folds. Every table and page is made from it."""
+
+from typing import Literal, Self
+
+import msgspec
+from msgspec.structs import replace
+
+from wekatune.data.batch import Failure
+from wekatune.execution.machine import Provenance
+from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK, Plan
+from wekatune.metrics.curves import ThresholdCurve
+from wekatune.model.decision import Decision
+from wekatune.model.explanation import Explanation
+from wekatune.search.choice import Trial
+
+VERSION = 3
+Command = Literal["tune", "evaluate", "compare"]
+Estimate = Literal["test part", "held-out third", "nested cross-validation", "cross-validation"]
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One contender on one dataset."""
+
+    refusal: str | None = None
+    """Why it has no figures."""
+    wrong: float | None = None
+    """The weight of its mistakes, over all folds."""
+    score: float | None = None
+    """By the plan's measure, over all folds together."""
+    confusion: list[list[float]] = []
+    by_fold: dict[str, list[float | None]] = {}
+    """By measure, where there are several folds. An undefined score is None."""
+    settings: list[str] = []
+    """What it chose in each fold, where it had a choice."""
+    partial: bool = False
+
+
+class SearchSummary(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How the saved model was chosen."""
+
+    learner: str
+    best: Trial
+    model_rows: int
+    trials: list[Trial] = []
+    votes: dict[str, int] = {}
+
+
+class FoldSizes(msgspec.Struct, frozen=True):
+    """Each list has an entry for each fold."""
+
+    repeat: list[int]
+    train: list[int]
+    test: list[float]
+    """The weight of the labelled test rows."""
+
+    @property
+    def test_to_train(self) -> float:
+        return sum(self.test) / sum(self.train)
+
+
+class ThresholdGain(msgspec.Struct, frozen=True):
+    """A metric on the same rows, without a threshold and with the one that `--threshold auto` would choose."""
+
+    metric: str
+    without: float
+    chosen: float
+
+
+class ModelAnalysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the page for one dataset says of the method's model."""
+
+    positive: int | None
+    decision: Decision
+    commonest: int
+    """The class with the most training rows."""
+    scores: dict[str, float | None]
+    """By the name of each metric that wekatune had when it made the record."""
+    constant: dict[str, float | None]
+    """The same, for giving every row the classes' overall shares, and so answering the commonest."""
+    constant_costs: list[float] = []
+    """The mean cost of always answering each class."""
+    threshold_curve: ThresholdCurve | None = msgspec.field(name="tradeoff")
+    calibration_curve: list[tuple[float, float]] = msgspec.field(name="reliability")
+    gain: ThresholdGain | None = None
+    explanation: Explanation | None = None
+    used: dict[str, str]
+    """The kind of each column that it learnt from."""
+    left_out: dict[str, str]
+    """Why each other column was not used."""
+
+
+class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """All contenders on one dataset."""
+
+    dataset: str
+    known_as: str | None = None
+    """Its name in a published collection, if its values are found there."""
+    checksums: list[str]
+    """The checksum of the training part's content, then that of any test part."""
+    train_rows: int
+    test_rows: int
+    features: int
+    labels: list[str]
+    estimate: Estimate
+    folds: FoldSizes
+    rows_digest: str
+    """Equal where two results were scored on the same rows, and so may be compared."""
+    labelled_rows: int
+    independent_rows: float | None = None
+    """Where rows come in groups: how many independent rows would tell as much about the first contender's error."""
+    scored: float
+    """The weight of the labelled test rows."""
+    entries: list[Entry]
+    """One for each of the plan's scored methods."""
+    search: SearchSummary | None = None
+    analysis: ModelAnalysis | None = msgspec.field(default=None, name="insight")
+    classes_differ: bool = False
+    """Whether the classes' shares differ sharply between the training and the test part."""
+    twin_share: float = 0
+    """The share of test rows that training had too. It is 0 unless they are far more than chance gives."""
+
+    @property
+    def partial(self) -> bool:
+        return any(entry.partial for entry in self.entries)
+
+    def error(self, position: int) -> float | None:
+        wrong = self.entries[position].wrong
+        return None if wrong is None else wrong / self.scored
+
+    def ratio(self, position: int) -> float | None:
+        """The error over Naive Bayes' error. None where there is no score, or Naive Bayes makes no error."""
+        wrong = self.entries[position].wrong
+        by_yardstick = self.entries[YARDSTICK].wrong
+        return wrong / by_yardstick if by_yardstick and wrong is not None else None
+
+    def smoothed_ratio(self, position: int) -> float:
+        """For geometric means and log axes, which cannot take 0."""
+        wrong = self.entries[position].wrong or 0
+        by_yardstick = self.entries[YARDSTICK].wrong or 0
+        return (wrong + 0.5) / (by_yardstick + 0.5)
+
+
+class Run(msgspec.Struct, frozen=True):
+    version: int
+    command: Command
+    name: str
+    title: str
+    finished: float
+    """Seconds since 1970."""
+    plan: Plan
+    provenance: Provenance
+    results: list[Result]
+    failures: list[Failure]
+    warnings: list[str] = []
+    backends: dict[str, float] = {}
+    """The share of its tasks that each back end did."""
+
+    def heading(self, position: int) -> str:
+        """What tables call one of the plan's scored methods."""
+        if position == METHOD and self.command != "compare":
+            return self.title
+        heading = self.plan.scored_methods[position].heading
+        is_reshuffled_baseline = position == BASELINE and self.plan.reshuffle is not None
+        return f"{heading} reshuffled" if is_reshuffled_baseline else heading
+
+    @property
+    def title_phrases(self) -> dict[str, str]:
+        rivals = ", ".join(contender.heading for contender in self.plan.contenders[1:])
+        shortfalls = {shortfall: shortfall for shortfall in sorted(self.shortfalls)}
+        return self.plan.title_phrases | {"rivals": f"against {rivals}"} | shortfalls
+
+    @property
+    def shortfalls(self) -> set[str]:
+        """Why it may lack the scores of some settings."""
+        causes = set()
+        if any(result.partial for result in self.results):
+            causes.add("partial")
+        if self.plan.search.engine == "stock":
+            causes.add("stock")
+        return causes
+
+    def in_place_of(self, earlier: Self) -> Self | None:
+        """It replaces a run of the same plan, if it has all of that run's datasets, contenders and scores."""
+        same_plan = self.title == earlier.title and self.plan.title_phrases == earlier.plan.title_phrases
+        has_its_datasets = self._datasets >= earlier._datasets
+        has_its_contenders = all(contender in self.plan.contenders for contender in earlier.plan.contenders)
+        if same_plan and has_its_datasets and has_its_contenders and self.shortfalls <= earlier.shortfalls:
+            return replace(self, name=earlier.name)
+        return None
+
+    @property
+    def _datasets(self) -> set[tuple[str, ...]]:
+        return {(result.dataset, *result.checksums) for result in self.results}

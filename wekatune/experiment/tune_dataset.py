@@ -1,0 +1,141 @@
+"""`tune` and `evaluate` on one dataset: a method and its baseline, scored on rows that no search has seen."""
+
+import asyncio
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from wekatune.core.dataset import Fold, Rows
+from wekatune.core.notices import log
+from wekatune.data.splits import Split
+from wekatune.experiment.analysis import analyse_model
+from wekatune.experiment.contenders import ContenderFitter
+from wekatune.experiment.plan import METHOD, Plan
+from wekatune.experiment.record import Result, SearchSummary
+from wekatune.experiment.scoring import ScoringFolds, independent_rows, result_of, score_entry
+from wekatune.model.build import ModelBuilder, Trained
+from wekatune.model.leakage import warn_of_leakage
+from wekatune.model.model import Model
+from wekatune.model.prediction import POOR_PROBABILITIES
+from wekatune.resampling import HeldOutThird
+from wekatune.search.kinds import AnyMethod, OutsideMethod
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """A result, with the bulky things that its record leaves out."""
+
+    result: Result
+    folds: ScoringFolds
+    scored: list[list[Trained]]
+    """By scored method, then by fold."""
+    final: Trained
+    """What the saved model is made of."""
+    model: Model | None
+    """A method from outside Weka leaves none."""
+
+
+async def tune_on_dataset(fitter: ContenderFitter, split: Split, plan: Plan, *, analyse: bool) -> Tuned:
+    """`analyse` looks closer at the model, for a page about this dataset alone."""
+    if plan.reshuffle is not None:
+        split = split.reshuffled(plan.reshuffle)
+    folds = _scoring_folds(split, plan)
+    method, *rivals = plan.scored_methods
+    if isinstance(method, OutsideMethod):
+        scored = await asyncio.gather(*(_fit_rival(fitter, each, folds) for each in plan.scored_methods))
+        final = scored[METHOD][0]
+        return Tuned(_result(folds, scored, final, plan), folds, scored, final, model=None)
+
+    builder = ModelBuilder(fitter.context, method, plan.decision, split.schema, always_search=not plan.fixed)
+    will_explain = analyse and not split.train.sparse
+    (by_fold, final), of_rivals = await asyncio.gather(
+        _train_method(builder, folds, keep_first_model=will_explain),
+        asyncio.gather(*(_fit_rival(fitter, rival, folds) for rival in rivals)),
+    )
+    scored = [by_fold, *of_rivals]
+    result = _result(folds, scored, final, plan)
+
+    predictions = folds.pooled_predictions(by_fold)
+    _, first_test = folds.folds[0]
+    explanation = builder.explain(by_fold[0], first_test) if will_explain and len(first_test.labelled()) else None
+    model = builder.model(final, split.train, predictions, explanation)
+    if analyse:
+        warn_of_leakage(split.name, split.train)
+    if analyse and predictions.total:
+        if model.metadata.poor_probabilities:
+            log.warning(POOR_PROBABILITIES)
+        analysis = await analyse_model(fitter.context, plan, folds, by_fold, final.decision, explanation)
+        result = replace(result, analysis=analysis)
+    return Tuned(result, folds, scored, final, model)
+
+
+async def _train_method(
+    builder: ModelBuilder, folds: ScoringFolds, *, keep_first_model: bool
+) -> tuple[list[Trained], Trained]:
+    """What is scored in each fold, and what is saved."""
+    (first_train, first_test), *other_folds = folds.folds
+    if folds.estimate == "test part":
+        trained = await builder.train(first_train, first_test)
+        return [trained], trained
+
+    all_rows = Rows.of(folds.split.train)
+    first = builder.train(first_train, first_test, "model" if keep_first_model else "predictions")
+    if folds.estimate == "held-out third":
+        trained = await first
+        return [trained], await builder.refit(trained, all_rows)
+
+    others = [builder.train(train, test, "predictions") for train, test in other_folds]
+    *by_fold, final = await asyncio.gather(first, *others, builder.train(all_rows, all_rows.first(0)))
+    return by_fold, final
+
+
+async def _fit_rival(fitter: ContenderFitter, method: AnyMethod, folds: ScoringFolds) -> list[Trained]:
+    split = folds.split
+    numbered = folds.numbered
+    # A baseline that refuses attribute weights, as LB does, must not stand in the method's way.
+    if split.train.has_attribute_weights and method.refusal(split.train):
+        log.warning("%s: %s cannot take attribute weights, so it is fitted without them.", split.name, method.heading)
+        numbered = dict(zip(numbered, _without_attribute_weights(folds), strict=True))
+    return await asyncio.gather(*(fitter.fit(method, fold, number) for number, fold in numbered.items()))
+
+
+def _without_attribute_weights(folds: ScoringFolds) -> list[Fold]:
+    plain = {part: part.without_attribute_weights() for part in (folds.split.train, folds.split.test) if part}
+    return [
+        (Rows(plain[train.dataset], train.index), Rows(plain[test.dataset], test.index)) for train, test in folds.folds
+    ]
+
+
+def _scoring_folds(split: Split, plan: Plan) -> ScoringFolds:
+    rows = Rows.of(split.train)
+    if plan.resampling:
+        return ScoringFolds(split, "nested cross-validation", [plan.resampling.cut(rows.labelled(), "--outer-folds")])
+    if split.test is None:
+        return ScoringFolds(split, "held-out third", [HeldOutThird(plan.search.seed).cut(rows)])
+    _warn_of_overlap(split)
+    return ScoringFolds(split, "test part", [[(rows, Rows.of(split.test))]])
+
+
+def _warn_of_overlap(split: Split) -> None:
+    train, test = split.train, split.test
+    assert test is not None
+    if train.groups is not None and test.groups is not None:
+        shared = np.intersect1d(train.groups, test.groups).size
+        if shared:
+            log.warning("%s: %d of the test part's groups are in the training part too.", split.name, shared)
+    if train.times is not None and test.times is not None and test.times.min() < train.times.max():
+        log.warning("%s: the test part has rows from before the end of the training part.", split.name)
+
+
+def _result(folds: ScoringFolds, scored: list[list[Trained]], final: Trained, plan: Plan) -> Result:
+    choice = final.fit.choice
+    entries = [score_entry(folds, by_fold, plan) for by_fold in scored]
+    if choice.partial:
+        entries[METHOD] = replace(entries[METHOD], partial=True)
+    model_rows = len(Rows.of(folds.split.train).labelled())
+    return replace(
+        result_of(folds, entries),
+        search=SearchSummary(choice.learner.short, choice.best, model_rows, list(choice.trials), choice.votes),
+        independent_rows=independent_rows(folds, folds.pooled_predictions(scored[METHOD])),
+    )

@@ -1,0 +1,1 @@
+"""How predictions are scored: the metrics, their curves, and statistical tests."""

@@ -1,0 +1,129 @@
+"""Statistical tests and intervals. Each gives None where there is too little data for it to mean anything.
+
+SciPy's `stats` is slow to import, so each function imports it when it is called.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+LEVEL = 0.05
+FEWEST_DATASETS = 6
+"""With fewer, Wilcoxon's test cannot reach the 5 % level whatever the results."""
+_RESAMPLES = 10_000
+_DECIMALS = 12
+"""Scores are rounded to this before they are compared, so that floating-point noise breaks no tie."""
+
+
+def wilcoxon(first: Sequence[float], second: Sequence[float]) -> float | None:
+    """The two-sided p of the signed-rank test. Ties between the two are left out."""
+    from scipy import stats
+
+    differences = np.round(np.subtract(first, second), _DECIMALS)
+    if len(differences) < FEWEST_DATASETS:
+        return None
+    return float(stats.wilcoxon(differences).pvalue) if differences.any() else 1.0
+
+
+def ranks(values: Mapping[str, float]) -> dict[str, int]:
+    """The lowest value gets rank 1. Equal values share the better rank."""
+    from scipy import stats
+
+    ranked = stats.rankdata(np.round(list(values.values()), _DECIMALS), method="min")
+    return dict(zip(values, map(int, ranked), strict=True))
+
+
+def mean_ranks(losses: Mapping[str, Sequence[float]]) -> dict[str, float]:
+    """Each contender's rank on a dataset, 1 for the lowest loss and shared among equals, averaged over datasets."""
+    from scipy import stats
+
+    by_dataset = stats.rankdata(np.round(list(losses.values()), _DECIMALS), axis=0)
+    return dict(zip(losses, by_dataset.mean(axis=1).tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Friedman:
+    p: float
+    ranks: dict[str, float]
+    critical_difference: float
+    """By Nemenyi's test, mean ranks further apart than this differ at the 5 % level."""
+
+
+def friedman(losses: Mapping[str, Sequence[float]]) -> Friedman | None:
+    from scipy import stats
+
+    matrix = np.round(list(losses.values()), _DECIMALS)
+    methods, datasets = matrix.shape
+    if methods < 3 or datasets < FEWEST_DATASETS:
+        return None
+    all_tied = not np.ptp(matrix, axis=0).any()
+    p = 1.0 if all_tied else float(stats.friedmanchisquare(*matrix).pvalue)
+    quantile = stats.studentized_range.ppf(1 - LEVEL, methods, np.inf) / math.sqrt(2)
+    standard_error = math.sqrt(methods * (methods + 1) / (6 * datasets))
+    return Friedman(p, mean_ranks(losses), float(quantile * standard_error))
+
+
+def bootstrap_interval(values: Sequence[float]) -> tuple[float, float] | None:
+    """The 95 % percentile interval of the mean. It is seeded, so that a page repeats exactly."""
+    if len(values) < FEWEST_DATASETS:
+        return None
+    means = np.random.default_rng(1).choice(values, (_RESAMPLES, len(values))).mean(axis=1)
+    low, high = np.quantile(means, [LEVEL / 2, 1 - LEVEL / 2])
+    return float(low), float(high)
+
+
+def corrected_t_test(
+    first: Sequence[float | None], second: Sequence[float | None], test_to_train: float
+) -> float | None:
+    """Nadeau and Bengio's two-sided p for folds that share training rows. A fold that lacks a score is left out."""
+    from scipy import stats
+
+    differences = np.array(first, dtype=np.float64) - np.array(second, dtype=np.float64)
+    differences = differences[~np.isnan(differences)]
+    folds = len(differences)
+    if folds < 2:
+        return None
+    mean = abs(differences.mean())
+    standard_error = math.sqrt(differences.var(ddof=1) * (1 / folds + test_to_train))
+    noise = 10.0**-_DECIMALS
+    if standard_error < noise:  # the same difference in every fold
+        return 0.0 if mean > noise else 1.0
+    return float(2 * stats.t.sf(mean / standard_error, folds - 1))
+
+
+def wilson_interval(rate: float, rows: float) -> tuple[float, float]:
+    """The 95 % interval of an error rate. SciPy's takes only whole counts, which weights and groups do not give."""
+    z = NormalDist().inv_cdf(1 - LEVEL / 2)
+    centre = rate + z * z / (2 * rows)
+    margin = z * math.sqrt(rate * (1 - rate) / rows + (z / (2 * rows)) ** 2)
+    divisor = 1 + z * z / rows
+    return max((centre - margin) / divisor, 0), min((centre + margin) / divisor, 1)
+
+
+class Tally(NamedTuple):
+    wins: int
+    ties: int
+    losses: int
+
+    @classmethod
+    def of(cls, first: Sequence[float], second: Sequence[float]) -> "Tally":
+        """How the first fares against the second, dataset by dataset, where lower is better."""
+        differences = [round(own - other, _DECIMALS) for own, other in zip(first, second, strict=True)]
+        wins = sum(difference < 0 for difference in differences)
+        losses = sum(difference > 0 for difference in differences)
+        return cls(wins, differences.count(0), losses)
+
+
+def most_influential(values: Mapping[str, float]) -> tuple[str, float] | None:
+    """The dataset whose absence would move the mean most, and the mean without it. None if it moves under a tenth."""
+    if len(values) < 3:
+        return None
+    total = sum(values.values())
+    mean = total / len(values)
+    mean_without = {name: (total - value) / (len(values) - 1) for name, value in values.items()}
+    name = max(mean_without, key=lambda name: abs(mean_without[name] - mean))
+    return (name, mean_without[name]) if abs(mean_without[name] - mean) > mean / 10 else None

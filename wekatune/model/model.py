@@ -1,0 +1,71 @@
+"""A model: a predictor, with all that is needed to read new rows and to label them."""
+
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+
+from wekatune.core.dataset import Dataset, Floats, Ints
+from wekatune.data.schema import Schema
+from wekatune.metrics.measure import Metric
+from wekatune.metrics.predictions import Predictions
+from wekatune.metrics.registry import find_metric
+from wekatune.model.decision import Decision
+from wekatune.model.drift import Histogram
+from wekatune.predictors.protocol import Predictor
+
+VERSION = 2
+
+
+class Metadata(msgspec.Struct, frozen=True, omit_defaults=True):
+    """All that wekatune knows of a model beyond Weka's part. It is stored in the model's file."""
+
+    version: int
+    schema: Schema
+    positive: int | None = None
+    decision: Decision = Decision()
+    metric: str = "error"
+    costs: list[list[float]] | None = None
+    poor_probabilities: bool = False
+    """Whether they scored no better than the classes' overall shares."""
+    histograms: dict[str, Histogram] = msgspec.field(default={}, name="reference")
+    """Of the training rows, by column."""
+    importance: dict[str, float] = {}
+    learner: str = ""
+    search_score: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    predictor: Predictor
+    """It includes any calibration."""
+    metadata: Metadata
+
+    @property
+    def schema(self) -> Schema:
+        return self.metadata.schema
+
+    @property
+    def metric(self) -> Metric:
+        """What it was tuned for."""
+        return find_metric(self.metadata.metric, self.metadata.costs)
+
+    def probabilities(self, dataset: Dataset) -> Floats:
+        return self.predictor.probabilities(dataset)
+
+    def labels(self, probabilities: Floats) -> Ints:
+        return self.metadata.decision.labels(probabilities)
+
+    def predictions(self, probabilities: Floats, classes: Floats, weights: Floats) -> Predictions:
+        """For scoring. If the model names no positive class and there are two, it is the rarer among these rows."""
+        predictions = Predictions.of(probabilities, classes, weights, self.metadata.positive)
+        if predictions.positive is None and predictions.class_count == 2:
+            second_is_rarer = np.mean(predictions.actual == 1) <= 0.5
+            predictions = replace(predictions, positive=1 if second_is_rarer else 0)
+        return self.metadata.decision.with_labels(predictions)
+
+    def with_metadata(self, **changes: object) -> "Model":
+        return Model(self.predictor, msgspec.structs.replace(self.metadata, **changes))
+
+    def without_rule(self) -> "Model":
+        return self.with_metadata(decision=Decision(self.metadata.decision.calibration))

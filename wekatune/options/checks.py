@@ -1,0 +1,110 @@
+"""Checks that bring an option's value into its proper form, however a user wrote it. See `declaring.Check`."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from wekatune.core.errors import InputError, near_match
+from wekatune.options.declaring import Check
+
+_LARGEST_JAVA_INT = 2**31 - 1
+_SECONDS_IN = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
+
+
+def text(flag: str, given: Any) -> str:
+    if isinstance(given, list | tuple | dict):
+        raise InputError(f"{flag} is {given!r}. Give a single value.")
+    return str(given)
+
+
+def path(flag: str, given: Any) -> Path | None:
+    return Path(given) if given else None
+
+
+def names(flag: str, given: Any) -> tuple[str, ...]:
+    """One name or several. Commas stay, since a column's name may hold one."""
+    if isinstance(given, str | PathLike) or not isinstance(given, Iterable):
+        return (str(given),)
+    return tuple(map(str, given))
+
+
+def items(flag: str, given: Any) -> tuple[str, ...]:
+    """Like `names`, but commas separate them too."""
+    parts = (part.strip() for entry in names(flag, given) for part in entry.split(","))
+    return tuple(part for part in parts if part)
+
+
+def whole_number(least: int) -> Check:
+    def check(flag: str, given: Any) -> int:
+        is_whole = isinstance(given, Integral) or (isinstance(given, float) and given.is_integer())
+        if not is_whole or not least <= given <= _LARGEST_JAVA_INT:
+            raise InputError(f"{flag} is {given!r}. Give a whole number: {least} or more, and under 2^31.")
+        return int(given)
+
+    return check
+
+
+def one_of(choices: Sequence[str]) -> Check:
+    def check(flag: str, given: Any) -> str:
+        if given not in choices:
+            raise InputError(f"{flag} cannot be {given}. {near_match(str(given), choices)}")
+        return str(given)
+
+    return check
+
+
+def decimal_mark(flag: str, given: Any) -> str:
+    if given not in (".", ","):
+        raise InputError(f"{flag} is {given}. Give a point or a comma.")
+    return str(given)
+
+
+def threshold(flag: str, given: Any) -> float | str:
+    if str(given).lower() == "auto":
+        return "auto"
+    with suppress(ValueError, TypeError):
+        if 0 <= float(given) <= 1:
+            return float(given)
+    raise InputError(f"{flag} is {given}. Give a probability from 0 to 1, such as 0.2, or auto.")
+
+
+def seconds(flag: str, given: Any) -> float:
+    """A number of seconds, or text such as `10m`."""
+    if isinstance(given, Real) and float(given) >= 0:
+        return float(given)
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(s|m|min|h|)", str(given).strip().lower())
+    if not match or not float(match[1]):
+        raise InputError(f"{flag} is {given}. Give a time above zero, such as 90, 90s, 10m or 2h.")
+    return float(match[1]) * _SECONDS_IN[match[2]]
+
+
+def grid(flag: str, given: Any) -> dict[str, Any]:
+    """A mapping from option to values, or texts of the form `OPTION=VALUES`."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    axes: dict[str, str] = {}
+    for entry in names(flag, given):
+        option, _, values = (part.strip() for part in entry.partition("="))
+        if not (option and values):
+            raise InputError(f"{flag} {entry}: write OPTION=VALUES, as in P=10:100:10 or base.C=0.1,0.25.")
+        if option in axes:
+            raise InputError(f"{flag} names {option} twice. List all its values at once: {option}=1,2,3.")
+        axes[option] = values
+    return axes
+
+
+def named_files(flag: str, given: Any) -> dict[str, Any]:
+    """A mapping, or texts of the form `NAME=FILE`."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    files: dict[str, str] = {}
+    for entry in names(flag, given):
+        name, _, file = entry.partition("=")
+        if not (name and file) or name in files:
+            raise InputError(f"{flag} {entry}: write NAME=FILE, with a name of its own.")
+        files[name] = file
+    return files

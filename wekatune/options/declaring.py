@@ -1,0 +1,101 @@
+"""How an option is declared, and how a caller's keywords become groups of checked values.
+
+A *group* is a frozen dataclass whose fields are made with `option`. See `groups.py` for them all.
+"""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from wekatune.core.errors import near_match
+
+Group = TypeVar("Group")
+Check = Callable[[str, Any], Any]
+"""Takes a flag's name and a value as a user gave it. Returns the value in its proper form, or raises InputError."""
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    metavar: str = ""
+    """What stands for its value in the help. A switch has none."""
+    check: Check | None = None
+    panel: str | None = None
+    """The heading under which `--help` lists it."""
+    repeatable: bool = False
+    python_only: bool = False
+    command_line_default: Any = None
+    """For the few options whose default differs from Python's."""
+    phrase: str | Callable[[Any], str] | None = None
+    """How a title names its value, such as `{} folds`. The default is the option's name, then the value."""
+    changes_results: bool = True
+
+
+def option(default: Any, help: str, metavar: str = "", check: Check | None = None, **details: Any) -> Any:
+    """A field of a group. `details` are the further fields of `Option`."""
+    return dataclasses.field(default=default, metadata={"option": Option(help, metavar, check, **details)})
+
+
+def declarations(group: Any) -> dict[str, Option]:
+    """A group's options, by keyword."""
+    return {field.name: field.metadata["option"] for field in dataclasses.fields(group) if "option" in field.metadata}
+
+
+def flag_of(keyword: str) -> str:
+    return "--class" if keyword == "class_name" else "--" + keyword.replace("_", "-")
+
+
+def phrases(group: Any) -> dict[str, str]:
+    """Each value that can change a result, worded for a title. An option that is off gets an empty phrase."""
+    return {
+        keyword: _phrase(keyword, declared, getattr(group, keyword))
+        for keyword, declared in declarations(group).items()
+        if declared.changes_results
+    }
+
+
+def _phrase(keyword: str, declared: Option, value: Any) -> str:
+    if value is None or value is False:
+        return ""
+    if callable(declared.phrase):
+        return declared.phrase(value)
+    if declared.phrase is not None:
+        return declared.phrase.format(value)
+    name = keyword.replace("_", " ")
+    return name if value is True else f"{name} {value}"
+
+
+class Options:
+    """The options that a user gave to one command, checked. The code that acts on them takes whole groups."""
+
+    def __init__(self, accepted: type, keywords: Mapping[str, Any]) -> None:
+        """`accepted` is the command's class in `commands.py`. A keyword whose value is None counts as not given."""
+        self._accepted = accepted
+        self._given: dict[str, Any] = {}
+        known = declarations(accepted)
+        for keyword, value in keywords.items():
+            if keyword not in known:
+                raise TypeError(f"There is no option {keyword}. {near_match(keyword, sorted(known))}")
+            if value is not None:
+                check = known[keyword].check
+                self._given[keyword] = check(flag_of(keyword), value) if check else value
+
+    def part(self, group: type[Group]) -> Group:
+        """The group's options as given, and the others at their defaults."""
+        return self.over(group())
+
+    def over(self, earlier: Group) -> Group:
+        """The group's options as given, and the others as they are in `earlier`."""
+        given = {keyword: self._given[keyword] for keyword in declarations(earlier) if keyword in self._given}
+        return dataclasses.replace(earlier, **given)  # type: ignore[type-var]
+
+    def gives(self, keyword: str) -> bool:
+        """Whether the user set this option, or turned this switch on."""
+        return self._given.get(keyword, False) is not False
+
+    def with_values(self, **keywords: Any) -> "Options":
+        return Options(self._accepted, self._given | keywords)
+
+    def with_defaults(self, defaults: "Options") -> "Options":
+        return Options(self._accepted, defaults._given | self._given)

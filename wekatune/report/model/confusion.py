@@ -1,0 +1,92 @@
+"""Tables and a chart from a confusion matrix, which has a row for each actual class and a column for each predicted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekatune.core.dataset import Floats
+from wekatune.experiment.plan import METHOD
+from wekatune.experiment.record import Result, Run
+from wekatune.report.render.blocks import Cell, Figure, ReportTable, count, number
+from wekatune.report.render.charts import HeatMap, HeatMaps
+
+_CLASS_COLUMNS = ["class", "rows", "precision", "recall"]
+_MOST_CLASSES_IN_BRIEF = 4
+
+
+@dataclass(frozen=True)
+class _ClassScores:
+    label: str
+    rows: float
+    precision: float | None
+    recall: float | None
+
+    @property
+    def rate_cells(self) -> list[Cell]:
+        return [number(self.precision, ".1%"), number(self.recall, ".1%")]
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [self.label, count(round(self.rows, 4)), *self.rate_cells]
+
+
+def _class_scores(result: Result) -> list[_ClassScores]:
+    matrix = np.array(result.entries[METHOD].confusion)
+    actual_totals = matrix.sum(axis=1)
+    predicted_totals = matrix.sum(axis=0)
+    scores = []
+    for position, label in enumerate(result.labels[: len(matrix)]):
+        right = matrix[position, position]
+        actual = actual_totals[position]
+        predicted = predicted_totals[position]
+        precision = right / predicted if predicted else None
+        recall = right / actual if actual else None
+        scores.append(_ClassScores(label, actual, precision, recall))
+    return scores
+
+
+def matrix_table(
+    name: str, title: str, labels: Sequence[str], matrix: Sequence[Sequence[float]] | Floats
+) -> ReportTable:
+    labels = labels[: len(matrix)]
+    rows: list[list[Cell]] = []
+    for label, counts in zip(labels, matrix, strict=True):
+        cells = [number(cell, ".6g") for cell in counts]
+        rows.append([label, *cells])
+    return ReportTable(name, title, ["actual \\ predicted", *labels], rows)
+
+
+def confusion_table(run: Run, result: Result) -> ReportTable:
+    name = f"confusion-{run.name}-{result.dataset}"
+    return matrix_table(name, f"Confusion matrix of {result.dataset}", result.labels, result.entries[METHOD].confusion)
+
+
+def class_table(run: Run, result: Result) -> ReportTable:
+    rows = [scores.cells for scores in _class_scores(result)]
+    note = "Precision: how often a prediction of the class is right. Recall: how many of its rows are found."
+    return ReportTable(f"classes-{run.name}-{result.dataset}", "By class", _CLASS_COLUMNS, rows, notes=[note])
+
+
+def brief_table(run: Run, result: Result) -> ReportTable:
+    """For the terminal: the matrix with precision and recall beside it, or of many classes only the hardest."""
+    by_class = _class_scores(result)
+    if len(by_class) > _MOST_CLASSES_IN_BRIEF:
+        by_class.sort(key=lambda scores: np.inf if scores.recall is None else scores.recall)
+        hardest = [scores.cells for scores in by_class[:_MOST_CLASSES_IN_BRIEF]]
+        title = "The classes that are found least often"
+        return ReportTable(f"classes-{run.name}-{result.dataset}", title, _CLASS_COLUMNS, hardest)
+    matrix = confusion_table(run, result)
+    rows = [[*counts, *scores.rate_cells] for counts, scores in zip(matrix.rows, by_class, strict=True)]
+    return ReportTable(matrix.name, matrix.title, [*matrix.columns, "precision", "recall"], rows)
+
+
+def confusion_figure(name: str, result: Result) -> Figure:
+    """A heat map, for more classes than a table can show."""
+    matrix = result.entries[METHOD].confusion
+    labels = result.labels[: len(matrix)]
+    texts = [[f"{cell:.4g}" if cell else "" for cell in row] for row in matrix]
+    # The square root keeps small shares visible.
+    shades = [[(cell / sum(row)) ** 0.5 if cell else 0 for cell in row] for row in matrix]
+    heat = HeatMap("Confusion matrix", labels, labels, texts, shades)
+    return Figure(f"confusion-{name}", "The darker a cell, the larger its share of the actual class.", HeatMaps([heat]))

@@ -1,0 +1,43 @@
+"""How each member of a blend fared on one dataset."""
+
+from wekatune.experiment.record import Result, Run
+from wekatune.metrics.measure import defined
+from wekatune.report.render.blocks import Cell, ReportTable, number, score_cell
+from wekatune.search.blend.method import Blend
+from wekatune.search.choice import State, Trial
+
+
+def leaderboard(run: Run, result: Result) -> ReportTable | None:
+    search = result.search
+    if not isinstance(run.plan.method, Blend) or search is None:
+        return None
+    metric = run.plan.method.choosing_metric(run.plan.search)
+    total_votes = sum(search.votes.values())
+
+    def best_first(trial: Trial) -> tuple[bool, int, float]:
+        is_unscored = trial.error is None
+        return is_unscored, -search.votes.get(trial.name, 0), trial.loss(metric)
+
+    rows: list[list[Cell]] = []
+    for trial in sorted(search.trials, key=best_first):
+        votes = search.votes.get(trial.name, 0)
+        score = number(None) if trial.error is None else score_cell(metric, defined(trial.score))
+        weight = number(votes / total_votes if votes else None, ".0%")
+        rows.append([trial.name, score, number(trial.seconds, ".1f"), weight, _remark(trial, votes)])
+    columns = ["member", metric.title, "seconds", "weight", "remark"]
+    title = f"Leaderboard: the members of the vote, as validated on training rows of {result.dataset}"
+    note = "The weights are those that give the vote the best Brier score, so the best member need not weigh most."
+    return ReportTable(f"leaderboard-{run.name}-{run.command}-{result.dataset}", title, columns, rows, notes=[note])
+
+
+def _remark(trial: Trial, votes: int) -> str:
+    if trial.state is State.DROPPED:
+        return f"Brier score clearly behind after {trial.dropped_after} folds"
+    if not trial.complete:
+        return trial.refusal or "left out for lack of time"
+    if not votes:
+        return "adds nothing to the others"
+    if not trial.sample:
+        return ""
+    remark = f"on up to {trial.sample:,} rows"
+    return f"{remark}, for lack of time" if trial.hurried else remark

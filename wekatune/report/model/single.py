@@ -1,0 +1,95 @@
+"""Sentences about one dataset's result: the error, how it was estimated, and which model was saved."""
+
+from statistics import stdev
+
+from wekatune.core.errors import counted
+from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK
+from wekatune.experiment.record import Result, Run, SearchSummary
+from wekatune.experiment.standings import score_of
+from wekatune.metrics import statistics
+from wekatune.metrics.registry import METRICS
+from wekatune.report.model.confusion import class_table, confusion_table
+from wekatune.report.render.blocks import Block, number, p_text
+from wekatune.search.blend.method import Blend
+from wekatune.search.method import Method
+
+
+def estimate(run: Run, result: Result) -> str:
+    """The method's error on rows that it had not seen, and how certain that is."""
+    error = result.error(METHOD)
+    if error is None:
+        return f"The test rows of {result.dataset} have no labels, so there are predictions and no score."
+
+    fold_errors = [each for each in result.entries[METHOD].by_fold.get("error", []) if each is not None]
+    if fold_errors:
+        spread = f"from {min(fold_errors):.1%} to {max(fold_errors):.1%}"
+        if len(fold_errors) > 1:
+            spread = f"standard deviation {stdev(fold_errors):.1%}, {spread}"
+        return (
+            f"{run.title} gets {error:.1%} of {result.dataset} wrong in nested cross-validation "
+            f"({len(fold_errors)} folds: {spread})."
+        )
+
+    low, high = statistics.wilson_interval(error, result.independent_rows or result.labelled_rows)
+    interval = f"95% interval {low:.1%} to {high:.1%}"
+    if run.plan.structure.group:
+        interval += f", allowing for the groups of {run.plan.structure.group}"
+    rows = f"{result.labelled_rows:,} {_scored_rows(run, result)}"
+    return f"{run.title} gets {error:.1%} of the {rows} of {result.dataset} wrong ({interval})."
+
+
+def _scored_rows(run: Run, result: Result) -> str:
+    if result.estimate == "test part":
+        return "test rows"
+    return "latest rows" if run.plan.structure.time else "held-out rows"
+
+
+def baseline_errors(run: Run, result: Result) -> str:
+    return (
+        f"On the same rows, the baseline {run.heading(BASELINE)} gets {result.error(BASELINE):.1%} wrong "
+        f"and Naive Bayes {result.error(YARDSTICK):.1%}."
+    )
+
+
+def details(run: Run, result: Result) -> list[Block]:
+    blocks: list[Block] = []
+    if result.scored:
+        if run.plan.measure_name != "error":
+            score = number(result.entries[METHOD].score, ".4f", "undefined")
+            blocks.append(f"Its {run.plan.measure.title} on those rows is {score}.")
+        blocks += t_tests(run, result)
+        blocks += [confusion_table(run, result), class_table(run, result)]
+    if result.search:
+        blocks.append(model_sentence(run, result, result.search))
+    return blocks
+
+
+def t_tests(run: Run, result: Result) -> list[str]:
+    """Where there are several folds: whether the method's error differs from the others' by more than chance."""
+    positions = {run.heading(BASELINE): BASELINE, "Naive Bayes": YARDSTICK}
+    parts = []
+    for name, position in positions.items():
+        p = score_of(result, position, METRICS["error"]).p
+        if p is not None:
+            parts.append(f"{p_text(p)} against {name}")
+    if not parts:
+        return []
+    return [f"The corrected resampled t-test gives {' and '.join(parts)}."]
+
+
+def model_sentence(run: Run, result: Result, search: SearchSummary) -> str:
+    rows = counted(search.model_rows, "row")
+    fitted = {
+        "test part": f"was fitted on the {rows} of the training part only",
+        "held-out third": f"was then refitted on all {rows}, the held-out ones included",
+        "nested cross-validation": f"was then chosen and fitted on all {rows}",
+    }[result.estimate]
+    return f"The saved model, {_describe(run.plan.method, search)}, {fitted}."
+
+
+def _describe(method: Method, search: SearchSummary) -> str:
+    if not search.votes:
+        return search.learner
+    if isinstance(method, Blend):  # a leaderboard names them
+        return f"a vote of {counted(len(search.votes), 'learner')}"
+    return "a vote of " + ", ".join(f"{member} (x{votes})" for member, votes in search.votes.items())

@@ -1,0 +1,1 @@
+"""The page about profiles, and what `recommend` prints."""

@@ -1,1 +1,0 @@
-"""Results as blocks: sentences, tables and the data of charts."""

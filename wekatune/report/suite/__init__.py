@@ -1,0 +1,1 @@
+"""The page about `tune` or `evaluate` on several datasets."""

@@ -1,0 +1,1 @@
+"""The search behind `auto`: an ensemble whose members are weighted to give the best probabilities together."""

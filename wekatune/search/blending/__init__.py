@@ -1,1 +1,0 @@
-"""The search behind `auto`: learners of different kinds, weighted to give the best probabilities together."""

@@ -1,0 +1,90 @@
+"""Puts a method together from what a user asked for."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from wekatune.core.errors import InputError
+from wekatune.core.learner import without_packages
+from wekatune.core.notices import no_effect
+from wekatune.metrics.registry import find_metric
+from wekatune.options.declaring import Options
+from wekatune.options.groups import Axis, DecisionOptions, MethodOptions, SearchOptions
+from wekatune.search.blend.method import Blend
+from wekatune.search.grid import stock
+from wekatune.search.grid.axes import spelled_out
+from wekatune.search.grid.method import GridMethod, Scalar
+from wekatune.search.kinds import AnyMethod
+from wekatune.search.method_file import built_in_names, load_method
+
+DEFAULT_METHOD = "l5"
+
+
+def method_for(text: str) -> GridMethod | Blend:
+    """A method by its name or file, or else a learner that is used as it stands."""
+    if text.lower() in built_in_names() or text.lower().endswith(".toml"):
+        return load_method(text)
+    return GridMethod(name=without_packages(" ".join(text.split())), learner=text)
+
+
+def compose(options: MethodOptions, default: AnyMethod | None = None) -> AnyMethod:
+    """The method that the options name, or else the default, with their changes. A changed method gets a new name."""
+    method = _named_method(options) or default or load_method(DEFAULT_METHOD)
+    if options.grid:
+        method = _with_grid(method, options.grid)
+    if options.metric:
+        metric = find_metric(options.metric).name
+        if metric != method.metric:
+            method = replace(method.renamed(metric), metric=metric)
+    if options.budget is not None and isinstance(method, GridMethod):
+        method = replace(method, budget=options.budget)
+    method.check()
+    return method
+
+
+def _named_method(options: MethodOptions) -> AnyMethod | None:
+    if options.method and options.learner is not None:
+        raise InputError("Both a method and a learner are given. Drop one; --grid works with either.")
+    if options.learner is not None:
+        return method_for(options.learner)
+    return load_method(options.method) if options.method else None
+
+
+def _with_grid(method: AnyMethod, grid: Mapping[str, Axis]) -> GridMethod:
+    if not isinstance(method, GridMethod):
+        raise InputError(f"{method.name} combines several learners and has no grid. Drop --grid.")
+    given = {path: list[Scalar](spelled_out(path, axis)) for path, axis in grid.items()}
+    renamed = method.renamed("custom" if method.grid else "tuned")
+    return replace(renamed, grid=method.grid | given)
+
+
+def with_distinct_names(methods: Sequence[AnyMethod]) -> list[AnyMethod]:
+    """A name that is taken, as by two files called tree.toml, gets a number."""
+    named: list[AnyMethod] = []
+    for method in methods:
+        candidate = method
+        number = 1
+        while any(candidate.name == other.name or candidate.heading == other.heading for other in named):
+            number += 1
+            candidate = method.renamed(str(number))
+        named.append(candidate)
+    return named
+
+
+def check_search(method: AnyMethod, search: SearchOptions, options: Options) -> None:
+    """Refuse options that cannot go together, and warn of those that the method gives nothing to do."""
+    if search.engine == "stock":
+        stock.check_method(method, search)
+        if options.gives("time_limit"):
+            raise InputError("--engine stock cannot stop early. Drop --time-limit, or drop --engine stock.")
+    if options.gives("metric") and search.cost_matrix:
+        no_effect("--metric", "a cost matrix chooses by mean cost")
+    if options.part(DecisionOptions).threshold == "auto" and not method.choosing_metric(search).of_labels:
+        no_effect("--threshold auto", f"{method.metric} scores probabilities, whatever the threshold")
+    if options.gives("folds") and method.search_folds(search) < search.folds:
+        no_effect(f"--folds above {method.search_folds(search)}", f"{method.name} uses no more")
+    has_budget = options.gives("budget") or (isinstance(method, GridMethod) and method.budget is not None)
+    given = {"--race": search.race, "--budget": has_budget, "--time-limit": options.gives("time_limit")}
+    for flag, reason in method.unused_options.items():
+        if given[flag]:
+            no_effect(flag, reason)

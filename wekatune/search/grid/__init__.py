@@ -1,0 +1,1 @@
+"""The grid search: one learner, and values to try for its options."""

@@ -1,0 +1,63 @@
+"""Lets the compiled kernel speed a search up, and holds it to Weka's answers.
+
+Weka always fits the chosen learner. The kernel repeats that one fit, and the two must agree to the last bit.
+"""
+
+import asyncio
+from dataclasses import replace
+
+import numpy as np
+
+from wekatune.backends.registry import KERNEL
+from wekatune.core.dataset import Dataset, Rows
+from wekatune.core.learner import Learner
+from wekatune.core.notices import log
+from wekatune.core.task import Keep, Task
+from wekatune.execution.runner import Runner
+from wekatune.search.context import SearchContext
+from wekatune.search.fit import Fit, Fitted, fit_by_member, fit_choice, fit_learner
+from wekatune.search.method import Method
+
+_ROWS_TO_CHECK = 200
+"""Where there are no test rows, the two are compared on this many training rows."""
+
+
+async def search_with_kernel(context: SearchContext, method: Method, train: Rows, test: Rows, keep: Keep) -> Fit | None:
+    """None if the kernel has differed from Weka on this dataset, now or in an earlier run."""
+    runner = context.runner
+    if _distrust_mark(train.dataset) in runner.marks:
+        return None
+    with_kernel = runner.using(KERNEL, *runner.backends).metered()
+    choice = await method.search(context.on(with_kernel), train)
+    labelled = train.labelled()
+    if KERNEL.name not in with_kernel.usage.backends:
+        return Fit(choice, await fit_choice(runner, choice, labelled, test, keep))
+    fitted = await fit_by_member(choice, lambda learner: _fit_and_check(runner, learner, labelled, test, keep))
+    return None if _distrust_mark(train.dataset) in runner.marks else Fit(choice, fitted)
+
+
+async def _fit_and_check(runner: Runner, learner: Learner, train: Rows, test: Rows, keep: Keep) -> Fitted:
+    rows_to_check = test if len(test) else train.first(_ROWS_TO_CHECK)
+    check = Task(learner, train, rows_to_check)
+    if not KERNEL.takes(check):
+        return await fit_learner(runner, learner, train, test, keep)
+    by_weka, [by_kernel] = await asyncio.gather(
+        fit_learner(runner, learner, train, rows_to_check, keep), runner.using(KERNEL).outcomes(check)
+    )
+    if by_kernel and not np.array_equal(by_weka.probabilities, by_kernel.probabilities, equal_nan=True):
+        _distrust(runner, learner, train.dataset)
+    return replace(by_weka, probabilities=by_weka.probabilities[: len(test)])
+
+
+def _distrust(runner: Runner, learner: Learner, dataset: Dataset) -> None:
+    if _distrust_mark(dataset) not in runner.marks:  # another fold's search may have found it out meanwhile
+        log.warning(
+            "The compiled kernel and Weka differ for %s, so this dataset is searched again with Weka alone. "
+            "The results are Weka's. Please report this, with the data if you can.",
+            learner.short,
+        )
+        runner.marks.add(_distrust_mark(dataset))
+
+
+def _distrust_mark(dataset: Dataset) -> str:
+    return f"{KERNEL.version()} differs on {dataset.digest}"

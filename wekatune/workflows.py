@@ -1,0 +1,84 @@
+"""What each command that fits does, from its options to its record. The commands and the functions call these."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from wekatune.core.errors import InputError, near_match
+from wekatune.data.batch import Failure
+from wekatune.data.splits import sources_for
+from wekatune.execution.machine import set_up_heap
+from wekatune.execution.progress import Listener
+from wekatune.experiment.execute import Finished, execute_plan
+from wekatune.experiment.experiment_file import Experiment, with_experiment_file
+from wekatune.experiment.outside import as_outsider
+from wekatune.experiment.planning import plan_comparison, plan_evaluation, plan_tuning
+from wekatune.experiment.record import Run
+from wekatune.experiment.sweep import execute_sweep, method_to_sweep
+from wekatune.experiment.sweep_record import Sweep
+from wekatune.options.declaring import Options
+from wekatune.options.groups import ComparisonDesign, Heap, MethodName, MethodOptions, Resources, SearchOptions
+from wekatune.papers.catalogue import recognise
+from wekatune.papers.stand_ins import LEARNER_SETS
+from wekatune.papers.sweeps import papers_axes
+from wekatune.resilience.corruptions import Corruption
+from wekatune.resilience.profile import Profile
+from wekatune.resilience.profiling import run_profiles
+from wekatune.search.compose import compose, method_for, with_distinct_names
+from wekatune.search.kinds import AnyMethod
+from wekatune.search.method_file import load_method
+
+
+def tune(
+    command: Literal["tune", "evaluate"], data: Any, options: Options, listener: Listener | None = None
+) -> Finished:
+    set_up_heap(options.part(Heap))
+    plan = plan_tuning(options) if command == "tune" else plan_evaluation(options)
+    sources = sources_for(data, options.with_values(positive=plan.decision.positive))  # which `evaluate` may inherit
+    return execute_plan(command, sources, plan, options.part(Resources), recognise, listener=listener)
+
+
+def compare(given: Experiment, listener: Listener | None = None) -> Run:
+    experiment = with_experiment_file(given)
+    options = experiment.options
+    set_up_heap(options.part(Heap))
+    sources = sources_for(experiment.data, options)
+    plan = plan_comparison(experiment.contenders, options)
+    outside = options.part(ComparisonDesign).outside or {}
+    outsiders = {name: as_outsider(source) for name, source in outside.items()}
+    return execute_plan("compare", sources, plan, options.part(Resources), recognise, outsiders, listener).run
+
+
+def sweep(data: Any, options: Options, listener: Listener | None = None) -> Sweep:
+    set_up_heap(options.part(Heap))
+    sources = sources_for(data, options)
+    named = options.part(MethodName)
+    method = compose(MethodOptions(method=named.method, learner=named.learner))
+    to_sweep = method_to_sweep(method, given=named.grid, usual=papers_axes(method))
+    return execute_sweep(sources, to_sweep, options.part(SearchOptions), options.part(Resources), recognise, listener)
+
+
+def profile(
+    data: Any,
+    methods: Sequence[AnyMethod],
+    corruptions: Sequence[Corruption],
+    options: Options,
+    listener: Listener | None = None,
+) -> tuple[list[Profile], list[Failure]]:
+    set_up_heap(options.part(Heap))
+    sources = sources_for(data, options)
+    return run_profiles(sources, methods, corruptions, options.part(SearchOptions), options.part(Resources), listener)
+
+
+def methods_to_profile(learner_set: str | None, learners: Sequence[str], methods: Sequence[str]) -> list[AnyMethod]:
+    """Those of a named set, then those named singly. With none at all, the default set."""
+    if learner_set is None and not (learners or methods):
+        learner_set = "default"
+    if learner_set is not None:
+        if learner_set not in LEARNER_SETS:
+            raise InputError(f"--learners {learner_set}: no such set. {near_match(learner_set, LEARNER_SETS)}")
+        learners = [*LEARNER_SETS[learner_set], *learners]
+    distinct: list[AnyMethod] = []
+    for method in [*map(method_for, learners), *map(load_method, methods)]:
+        if method not in distinct:
+            distinct.append(method)
+    return with_distinct_names(distinct)
