@@ -1,3 +1,7 @@
+import copy
+import pickle
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -28,6 +32,22 @@ def test_evaluate_follows_tune(tmp_path):
     assert (tmp_path / "report.html").exists()
 
 
+@pytest.mark.parametrize("options", [QUICK, {"method": "auto", "calibrate": True, "folds": 2}])
+def test_results_can_be_pickled_and_copied(tmp_path, options):
+    file = customers(tmp_path / "a.csv")
+    results = wekatune.tune(file, **options)
+    expected = results.predict(file, probabilities=True)
+    for copied in (pickle.loads(pickle.dumps(results)), copy.deepcopy(results)):
+        pd.testing.assert_frame_equal(copied.predict(file, probabilities=True), expected)
+
+
+@pytest.mark.parametrize(("on", "off"), [(True, False), (1, 0), (np.True_, np.False_)])
+def test_a_switch_goes_by_its_truth_and_off_leaves_what_is_inherited(tmp_path, on, off):
+    wekatune.tune(shipped("labor"), out=tmp_path, calibrate=on, race=off, **QUICK)
+    results = wekatune.evaluate(shipped("labor"), out=tmp_path, calibrate=off, fixed=off)
+    assert repr(results).startswith("Results of J48-tuned-calibrated\n")
+
+
 def test_failures(tmp_path):
     (tmp_path / "bad.csv").write_text("")
     assert list(wekatune.tune([tmp_path / "bad.csv", shipped("labor")], **QUICK).failures) == ["bad"]
@@ -35,6 +55,8 @@ def test_failures(tmp_path):
         wekatune.tune(tmp_path)
     with pytest.raises(TypeError, match="Did you mean folds"):
         wekatune.tune(tmp_path, fold=3)
+    with pytest.raises(TypeError, match="Did you mean learner"):
+        wekatune.compare(tmp_path, learners=["J48"])
 
 
 def test_a_time_limit_is_written_as_on_the_command_line():

@@ -22,7 +22,7 @@ from wekatune.metrics import statistics
 from wekatune.model import file as model_file
 from wekatune.model.prediction import predict_rows
 from wekatune.options.commands import CompareOptions, EvaluateOptions, TuneOptions
-from wekatune.options.declaring import Options
+from wekatune.options.declaring import Options, check_keywords, declarations
 from wekatune.options.groups import Dialect, Workplace
 from wekatune.papers.page import write_report
 from wekatune.report.comparison.tables import comparison_blocks
@@ -163,6 +163,7 @@ def compare(data: Data, **keywords: Any) -> Comparison:
     to scikit-learn classifiers, or to files of predictions. `data` may also be an experiment file. The rest is as
     for `tune`.
     """
+    check_keywords(keywords, ["learner", "method", *declarations(CompareOptions)])
     others = {name: value for name, value in keywords.items() if name not in ("learner", "method")}
     options = Options(CompareOptions, others)
     run = workflows.compare(Experiment(data, contenders_in(keywords), options))

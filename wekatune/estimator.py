@@ -93,6 +93,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     # It only stores each argument, as scikit-learn wants. The estimator itself is no dataclass, since Dask would
     # rebuild one from its fields, and so lose the fit.
     __init__ = _Parameters.__init__
+    __init__.__qualname__ = "WekaTuneClassifier"  # as Python names it when it refuses an argument
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None

@@ -111,7 +111,7 @@ ACTS = [
     ("profile a.csv --learners default --learner OneR --folds 2 --seed 4", "IBk(.|\n)*seed 4"),
     ("profile a.csv --method nb --corruption size --folds 2", r"Slopes with fewer rows(.|\n)*NB"),
     (
-        "profile a.csv --learner 'MultilayerPerceptron -N 1000000000' --corruption size --task-cap 3 --folds 2",
+        "profile a.csv --learner 'MultilayerPerceptron -N 999999999' --task-cap 3 --folds 2 EXITS 1",
         "more than 3 s",
     ),
     *(
@@ -137,6 +137,7 @@ ACTS = [
     ("data fetch empty --from . --only labor EXITS 1", "labor.*No such file"),
     ("data split a.csv --out o", "o/a_train.arff"),
     ("data corrupt a.csv --corruption missing --level 20 --out o", "o/a-missing-20.arff"),
+    (f"tune a.csv {TREE} --out ''", "Report: report.html"),
     ("--version", r"wekatune \d"),
     ("tune --help", "P=10:100:10"),
 ]

@@ -8,6 +8,7 @@ import pytest
 from tests.support import invented, planted
 from wekatune.data.arff_output import write_arff
 from wekatune.experiment.archive import load_runs
+from wekatune.options.groups import DecisionOptions
 
 OUT = Path("reports/latest")
 
@@ -36,7 +37,9 @@ def test_the_class_is_inherited_where_a_result_depends_on_it(cli, of_tune, of_ev
     assert load_runs(OUT)[-1].plan.decision.positive == positive
 
 
-def test_data_without_the_inherited_class_is_refused(cli):
+def test_data_without_the_inherited_class_is_refused_until_that_is_cleared(cli):
     cli("tune", "a.csv", "--learner", "Logistic", "--positive", "no", "--threshold", "0.9")
     write_arff(Path("other.arff"), invented(classes=2), "other")
     assert "--positive names no class: no" in cli("evaluate", "other.arff", code=2).err
+    cli("evaluate", "other.arff", "--positive", "")
+    assert load_runs(OUT)[-1].plan.decision == DecisionOptions(threshold=0.9)

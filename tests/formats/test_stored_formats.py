@@ -13,6 +13,7 @@ import wekatune
 from tests.support import FORMATS, records, shipped
 from wekatune.estimator import PICKLE_VERSION
 from wekatune.experiment.archive import load_runs
+from wekatune.search.blend.method import Blend
 
 VERSIONS = sorted(folder.name for folder in FORMATS.glob("v*"))
 AUTO = ["--method", "auto", "--folds", "3", "--calibrate", "--threshold", "auto", "--cost-matrix", "0 2; 3 0"]
@@ -90,14 +91,21 @@ def test_a_method_file_with_members(cli, stored):
     assert "no effect" not in done.err
 
 
-def test_the_first_releases_auto_stays_apart_from_todays_and_cannot_be_applied(cli):
+def test_the_first_releases_auto_stays_apart_from_todays(cli):
     out = Path(shutil.copytree(FORMATS / "auto-of-0.1", "out"))
-    assert "--method auto" in cli("evaluate", shipped("labor"), "--out", out, code=2).err
     cli("tune", shipped("labor"), "--method", "auto", "--out", out)
     old, new = load_runs(out)
     assert [result.dataset for result in old.results] == ["glass", "labor", "vote"]
     assert "version 0.1" in old.title
     assert "version 0.1" not in new.title
+
+
+def test_evaluate_blends_the_members_of_a_retired_vote_and_says_so(cli):
+    out = Path(shutil.copytree(FORMATS / "auto-of-0.1", "out"))
+    assert "Now they blend" in cli("evaluate", shipped("labor"), "--out", out).err
+    old, new = (run.plan.method for run in load_runs(out))
+    assert isinstance(new, Blend)
+    assert (new.name, new.members) == ("auto-blended", old.members)
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -10,6 +10,7 @@ import inspect
 import re
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, get_args, get_type_hints
 
 import typer
@@ -81,7 +82,7 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
         _warn_of_repeated_flags()
         for name, accepted in accepted_by.items():
             given = {keyword: flags.pop(keyword) for keyword in _flags_of(accepted)}
-            flags[name] = Options(accepted, {keyword: value for keyword, value in given.items() if value is not False})
+            flags[name] = Options(accepted, given)
         with ignoring_closed_pipe():
             command(**flags)
 
@@ -120,8 +121,8 @@ def _parameters_of(accepted: type) -> list[inspect.Parameter]:
 def _type_on_command_line(declared: Option, declared_type: Any) -> Any:
     if declared.repeatable:
         return list[str] | None
-    if declared_type is bool:
-        return bool
+    if declared_type in (bool, Path | None):
+        return declared_type
     return int | None if declared_type in (int, int | None) else str | None
 
 

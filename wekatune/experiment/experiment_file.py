@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 
 from wekatune.core.documents import check_version
-from wekatune.core.errors import InputError, near_match
+from wekatune.core.errors import InputError
 from wekatune.core.text import read_text
 from wekatune.experiment.planning import Contender
 from wekatune.options.commands import ExperimentOptions
-from wekatune.options.declaring import Options, declarations
+from wekatune.options.declaring import Options, check_keywords, declarations
 from wekatune.options.groups import ComparisonDesign
 
 VERSION = 1
@@ -82,15 +82,12 @@ def _read(path: Path) -> Experiment:
     keywords["outside"] = {name: folder / file for name, file in layout.outside.items()}
     if "class" in keywords:
         keywords["class_name"] = keywords.pop("class")
-    known = [*_Layout.__struct_fields__, *declarations(ExperimentOptions)]
-    for keyword in keywords:
-        if keyword not in known:
-            raise InputError(f"{path}: there is no key {keyword}. {near_match(keyword, sorted(known))}")
     if isinstance(keywords.get("cost_matrix"), str):
         keywords["cost_matrix"] = _from_folder(folder, keywords["cost_matrix"])
     try:
+        check_keywords(keys, {"class", *_Layout.__struct_fields__, *declarations(ExperimentOptions)})
         options = Options(ExperimentOptions, keywords)
-    except InputError as error:
+    except (TypeError, InputError) as error:
         raise InputError(f"{path}: {error}") from error
     return Experiment([folder / name for name in _as_list(layout.data)], contenders, options)
 

@@ -28,6 +28,7 @@ from wekatune.options.groups import (
     Workplace,
 )
 from wekatune.resampling import CrossValidation
+from wekatune.search.blend.method import Blend, RetiredVote
 from wekatune.search.compose import DEFAULT_METHOD, check_search, compose, method_for, with_distinct_names
 from wekatune.search.grid.method import GridMethod
 from wekatune.search.kinds import AnyMethod, OutsideMethod
@@ -75,8 +76,10 @@ def plan_evaluation(options: Options) -> Plan:
 def _plan(options: Options, recorded: Plan | None = None) -> Plan:
     earlier = recorded or Plan([load_method(DEFAULT_METHOD), load_method(_DEFAULT_BASELINE)], SearchOptions())
     scoring = options.part(Scoring)
-    method = compose(options.part(MethodOptions), default=earlier.method)
-    baseline = earlier.contenders[BASELINE] if scoring.baseline is None else method_for(scoring.baseline)
+    method = compose(options.part(MethodOptions), default=_as_it_runs_today(earlier.method))
+    baseline = (
+        _as_it_runs_today(earlier.contenders[BASELINE]) if scoring.baseline is None else method_for(scoring.baseline)
+    )
     baseline.check()
 
     # The engine changes no result, so it is not inherited. A new metric and new costs each overrule the other.
@@ -101,12 +104,20 @@ def _plan(options: Options, recorded: Plan | None = None) -> Plan:
     )
 
 
+def _as_it_runs_today(recorded: AnyMethod) -> AnyMethod:
+    if not isinstance(recorded, RetiredVote):
+        return recorded
+    blend = Blend(name=recorded.name, title=recorded.title, metric=recorded.metric, members=recorded.members)
+    log.warning("When %s was recorded, each member was weighed by its own score. Now they blend.", recorded.name)
+    return blend.renamed("blended")
+
+
 def _decision(options: Options, earlier: DecisionOptions, method: AnyMethod, search: SearchOptions) -> DecisionOptions:
     """The positive class is inherited wherever a result depends on it. Otherwise new data need not have that class."""
     decision = options.over(earlier)
     depends_on_class = decision.threshold is not None or method.choosing_metric(search).of_one_class
     if depends_on_class or options.gives("positive"):
-        return decision
+        return dataclasses.replace(decision, positive=decision.positive or None)  # an empty one clears it
     return dataclasses.replace(decision, positive=None)
 
 

@@ -25,6 +25,11 @@ def path(flag: str, given: Any) -> Path | None:
     return Path(given) if given else None
 
 
+def anything(flag: str, given: Any) -> Any:
+    """For a value that may be an object, such as a DataFrame, and is checked where it is used."""
+    return given
+
+
 def names(flag: str, given: Any) -> tuple[str, ...]:
     """One name or several. Commas stay, since a column's name may hold one."""
     if isinstance(given, str | PathLike) or not isinstance(given, Iterable):

@@ -4,7 +4,7 @@ A *group* is a frozen dataclass whose fields are made with `option`. See `groups
 """
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -18,9 +18,9 @@ Check = Callable[[str, Any], Any]
 @dataclass(frozen=True)
 class Option:
     help: str
-    metavar: str = ""
+    metavar: str
     """What stands for its value in the help. A switch has none."""
-    check: Check | None = None
+    check: Check
     panel: str | None = None
     """The heading under which `--help` lists it."""
     repeatable: bool = False
@@ -33,8 +33,16 @@ class Option:
 
 
 def option(default: Any, help: str, metavar: str = "", check: Check | None = None, **details: Any) -> Any:
-    """A field of a group. `details` are the further fields of `Option`."""
+    """A field of a group. `details` are the further fields of `Option`. A switch is off by default."""
+    if default is False:
+        check = _switch
+    if check is None:
+        raise TypeError(f'The option "{help}" needs a check, or its value would stay as the user typed it.')
     return dataclasses.field(default=default, metadata={"option": Option(help, metavar, check, **details)})
+
+
+def _switch(flag: str, given: Any) -> bool:
+    return bool(given)
 
 
 def declarations(group: Any) -> dict[str, Option]:
@@ -66,20 +74,25 @@ def _phrase(keyword: str, declared: Option, value: Any) -> str:
     return name if value is True else f"{name} {value}"
 
 
+def check_keywords(keywords: Iterable[str], known: Collection[str]) -> None:
+    for keyword in keywords:
+        if keyword not in known:
+            raise TypeError(f"There is no option {keyword}. {near_match(keyword, sorted(known))}")
+
+
 class Options:
     """The options that a user gave to one command, checked. The code that acts on them takes whole groups."""
 
     def __init__(self, accepted: type, keywords: Mapping[str, Any]) -> None:
-        """`accepted` is the command's class in `commands.py`. A keyword whose value is None counts as not given."""
+        """`accepted` is the command's class in `commands.py`. None, and a switch that is off, count as not given."""
         self._accepted = accepted
         self._given: dict[str, Any] = {}
         known = declarations(accepted)
+        check_keywords(keywords, known)
         for keyword, value in keywords.items():
-            if keyword not in known:
-                raise TypeError(f"There is no option {keyword}. {near_match(keyword, sorted(known))}")
-            if value is not None:
-                check = known[keyword].check
-                self._given[keyword] = check(flag_of(keyword), value) if check else value
+            checked = None if value is None else known[keyword].check(flag_of(keyword), value)
+            if checked is not None and checked is not False:
+                self._given[keyword] = checked
 
     def part(self, group: type[Group]) -> Group:
         """The group's options as given, and the others at their defaults."""
@@ -92,7 +105,7 @@ class Options:
 
     def gives(self, keyword: str) -> bool:
         """Whether the user set this option, or turned this switch on."""
-        return self._given.get(keyword, False) is not False
+        return keyword in self._given
 
     def with_values(self, **keywords: Any) -> "Options":
         return Options(self._accepted, self._given | keywords)

@@ -38,7 +38,7 @@ class Selection:
 
 @dataclass(frozen=True, kw_only=True)
 class Datasets(Selection):
-    test: Any = option(None, "Score on this file. Default: a held-out third.", "FILE")
+    test: Any = option(None, "Score on this file. Default: a held-out third.", "FILE", checks.anything)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +116,7 @@ class MethodName:
         "l5 (boosted trees), auto (a vote of several learners), another built-in method, or a TOML file. "
         "Default: l5, or in evaluate what tune used.",
         "NAME|FILE",
+        checks.anything,
     )
     learner: str | None = _search(None, 'A Weka learner, such as "AdaBoostM1 -Q -W J48".', "TEXT", checks.text)
     grid: Mapping[str, Axis] | None = _search(
@@ -225,7 +226,9 @@ class Heap:
 
 @dataclass(frozen=True, kw_only=True)
 class DaskClient:
-    client: Any = _work(None, "A Dask client, or a scheduler's address, to run on.", python_only=True)
+    client: Any = _work(
+        None, "A Dask client, or a scheduler's address, to run on.", "", checks.anything, python_only=True
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -238,7 +241,7 @@ class Workplace(DaskClient, Heap):
         command_line_default=str(DEFAULT_OUT),
     )
     jobs: int | None = _work(None, "Fits at a time. Default: every core.", "N", whole_number(1))
-    scheduler: Any = _work(None, "Run on the Dask cluster at this address.", "ADDRESS")
+    scheduler: Any = _work(None, "Run on the Dask cluster at this address.", "ADDRESS", checks.anything)
     fresh: bool = _work(False, "Repeat the fits that earlier runs left in --out.")
 
 

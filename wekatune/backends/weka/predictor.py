@@ -55,6 +55,10 @@ class SerializedPredictor(WekaPredictor):
             self._classifier = self.load()
         return self._classifier
 
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        """Java's objects cannot be pickled."""
+        return SerializedPredictor, (self.content,)
+
     def load(self) -> Java:
         """A new copy in Java."""
         return serialization.load(self.content, serialization.ANY_CLASS).classifier

@@ -1,7 +1,6 @@
 """Methods that combine several learners in one weighted vote."""
 
 from wekatune.core.dataset import Rows
-from wekatune.core.errors import InputError
 from wekatune.options.groups import SearchOptions
 from wekatune.search.blend.members import MemberSpec
 from wekatune.search.blend.selection import MOST_FOLDS, select_votes
@@ -46,9 +45,3 @@ class RetiredVote(Ensemble, frozen=True, kw_only=True, tag="retired vote"):
     @property
     def title_phrases(self) -> dict[str, str]:
         return {"learner": "weighted as in version 0.1", "metric": self.metric}
-
-    def check(self) -> None:
-        raise InputError(
-            f"{self.name} was recorded with the weighting of auto-1, which wekatune no longer has. "
-            "Name a method, such as --method auto."
-        )
