@@ -21,6 +21,7 @@ LIMIT_MINUTES = {
     "decisions": 20,
     "auto": 120,
     "large": 40,
+    "limits": 20,
     "advice": 30,
 }
 """Every benchmark, with its time limit."""

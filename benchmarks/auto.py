@@ -1,102 +1,62 @@
-"""`auto` beside CatBoost and AutoGluon, on the data that it was designed on."""
+"""`auto` on the small tables that it was designed on: beside Weka's members alone, AutoGluon and CatBoost."""
 
-import time
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from pathlib import Path
 
 import numpy as np
+from scipy.stats import wilcoxon
 
 from benchmarks.commands import compile_kernel
 from benchmarks.common import DEVELOPMENT, MORE_DATA, Figures
 from benchmarks.own_time import time_in_new_process
-from wekatune import Comparison
-from wekatune.core.dataset import Rows
-from wekatune.data.splits import Split, find_sources, load
-from wekatune.execution.machine import provenance
-from wekatune.experiment.plan import Plan
-from wekatune.experiment.record import VERSION, Entry, Run
-from wekatune.experiment.scoring import ScoringFolds, result_of, score_entry
-from wekatune.model.build import Trained
-from wekatune.options.groups import SearchOptions
+from benchmarks.rival_runs import fit_each_on_one_core
+from benchmarks.scores import errors_and_briers, mean_scores
+from wekatune.core.dataset import Fold, Rows
+from wekatune.data.splits import find_sources, load
 from wekatune.resampling import HeldOutThird
-from wekatune.search.fit import Fit
-from wekatune.search.kinds import OutsideMethod
 from wekatune.search.method_file import load_method
 
 SEEDS = (1, 2, 3)
+"""The design was judged on the first two. The slow rivals get only the last."""
 MOST_ROWS = 1500
+CAP_CPU_SECONDS = 120
+METHODS = ("auto", Path(__file__).with_name("weka-only.toml"), "portable")
+RIVALS = ("AutoGluon", "CatBoost")
 
 
-def sampled_folds(split: Split, seeds: Sequence[int]) -> ScoringFolds:
-    """For each seed, take a sample of the rows and hold a third of it out."""
-    rows = Rows.of(split.joined()).labelled()
-    repeats = []
+def sampled_folds(only: Sequence[str], seeds: Sequence[int]) -> list[Fold]:
+    """By seed, then by dataset: a sample of the rows, with a third of it held out."""
+    datasets = [Rows.of(load(source).joined()).labelled() for source in find_sources([DEVELOPMENT, MORE_DATA], only)]
+    folds = []
     for seed in seeds:
-        order = np.random.default_rng(seed).permutation(len(rows))
-        sample = rows.take(order[:MOST_ROWS])
-        repeats.append(HeldOutThird(seed).cut(sample))
-    return ScoringFolds(split, "cross-validation", repeats)
+        for rows in datasets:
+            order = np.random.default_rng(seed).permutation(len(rows))
+            folds += HeldOutThird(seed).cut(rows.take(order[:MOST_ROWS]))
+    return folds
 
 
-def score_datasets(datasets: Sequence[ScoringFolds], fits: Sequence[Fit], plan: Plan) -> list[Entry]:
-    """`fits` has a fit for each fold of the first dataset, then for each of the second, and so on."""
-    remaining = iter(fits)
-    entries = []
-    for dataset in datasets:
-        by_fold = [Trained(next(remaining)) for _ in dataset.folds]
-        entries.append(score_entry(dataset, by_fold, plan))
-    return entries
+def beside_rival(name: str, folds: Sequence[Fold], our_scores: np.ndarray) -> Iterator[Figures]:
+    """Both on the folds that the rival finishes."""
+    fits = fit_each_on_one_core(name, folds, CAP_CPU_SECONDS)
+    finished = {position: fit for position, fit in enumerate(fits) if fit}
+    theirs = errors_and_briers([fit.probabilities for fit in finished.values()], [folds[each] for each in finished])
+    ours = our_scores[list(finished)]
+    cpu_seconds = sum(fit.cpu_seconds for fit in finished.values())
+    yield {"contender": name, "tables": len(finished), **mean_scores(theirs), "CPU seconds": cpu_seconds}
+    p_of_error, p_of_brier = wilcoxon(ours, theirs).pvalue
+    yield {"contender": "auto, on the same", **mean_scores(ours), "p of error": p_of_error, "p of Brier": p_of_brier}
 
 
-def mean_ratio(entries: Sequence[Entry], naive_bayes: Sequence[Entry]) -> float:
-    ratios = []
-    for entry, yardstick in zip(entries, naive_bayes, strict=True):
-        assert entry.wrong is not None and yardstick.wrong is not None
-        ratios.append(entry.wrong / yardstick.wrong)
-    return fmean(ratios)
-
-
-def mean_score(entries: Sequence[Entry], metric: str) -> float:
-    scores = [score for entry in entries for score in entry.by_fold[metric]]
-    return fmean(score for score in scores if score is not None)
-
-
-def comparison(datasets: Sequence[ScoringFolds], entries: dict[str, list[Entry]], plan: Plan) -> Comparison:
-    """Put the scores together as `compare` does, for its significance tests."""
-    results = []
-    for position, dataset in enumerate(datasets):
-        dataset_entries = [entries[method.name][position] for method in plan.scored_methods]
-        results.append(result_of(dataset, dataset_entries))
-    record = Run(
-        version=VERSION,
-        command="compare",
-        name="auto",
-        title="Auto",
-        finished=time.time(),
-        plan=plan,
-        provenance=provenance(),
-        results=results,
-        failures=[],
-    )
-    return Comparison(record)
-
-
-def run(only: Sequence[str] = (), seeds: Sequence[int] = SEEDS) -> Iterator[Figures]:
+def run(only: Sequence[str] = (), seeds: Sequence[int] = SEEDS, rivals: Sequence[str] = RIVALS) -> Iterator[Figures]:
     compile_kernel()
-    datasets = [sampled_folds(load(source), seeds) for source in find_sources([DEVELOPMENT, MORE_DATA], only)]
-    folds = [fold for dataset in datasets for fold in dataset.folds]
-    plan = Plan([load_method("auto"), OutsideMethod(name="CatBoost"), OutsideMethod(name="AutoGluon")], SearchOptions())
-
-    entries: dict[str, list[Entry]] = {}
-    for method in [load_method("nb"), *plan.contenders]:  # Naive Bayes comes first, since the ratios need it
+    folds = sampled_folds(only, seeds)
+    scores = {}
+    for method in map(load_method, METHODS):
         timed = time_in_new_process(method, folds)
-        scored = score_datasets(datasets, timed.fits, plan)
-        entries[method.name] = scored
-        yield {
-            "contender": method.name,
-            "mean ratio": mean_ratio(scored, entries["nb"]),
-            "brier": mean_score(scored, "brier"),
-            "auc": mean_score(scored, "auc"),
-            **timed.times,
-        }
-    print(comparison(datasets, entries, plan))
+        scores[method.name] = errors_and_briers([fit.fitted.probabilities for fit in timed.fits], folds)
+        yield {"contender": method.name, "fits": len(folds), **mean_scores(scores[method.name]), **timed.times}
+    of_last_seed = slice(-len(folds) // len(seeds), None)
+    for name, of_method in scores.items():
+        yield {"contender": f"{name}, last seed", **mean_scores(of_method[of_last_seed])}
+    for name in rivals:
+        yield from beside_rival(name, folds[of_last_seed], scores["auto"][of_last_seed])

@@ -1,11 +1,10 @@
 """Measures a method's own time: its search, its refit and its predictions.
 
-Starting Python and Java, reading files, the baselines and the page are left out, for us and for every rival.
+Starting Python and Java, reading files, the baselines and the page are left out, as they are for every rival.
 The public functions of wekatune include those, so this module calls the search itself.
 """
 
 import asyncio
-import json
 import multiprocessing
 import os
 import time
@@ -16,28 +15,19 @@ from multiprocessing.queues import Queue
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from benchmarks import rivals
-from benchmarks.commands import time_command
-from benchmarks.common import CORES, ROOT, Figures, new_folder
+from benchmarks.common import CORES, Figures
 from wekatune.core.dataset import Fold
-from wekatune.core.learner import Learner
-from wekatune.core.task import ModelFacts
 from wekatune.execution.event_loop import complete
 from wekatune.execution.resources import open_runner
-from wekatune.experiment.outside import frame_of
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import error
 from wekatune.options.groups import Resources, SearchOptions
-from wekatune.search.choice import Choice
 from wekatune.search.context import SearchContext
-from wekatune.search.fit import Fit, Fitted
-from wekatune.search.kinds import OutsideMethod
+from wekatune.search.fit import Fit
 from wekatune.search.method import Method
 from wekatune.search.tuning import fit_method, tune_and_fit
 
-_RIVALS_PYTHON = ROOT / ".venv-rivals/bin/python"
 _SPAWN = multiprocessing.get_context("spawn")
 _DEFAULT_SEARCH = SearchOptions()
 _DEFAULT_RESOURCES = Resources()
@@ -96,8 +86,6 @@ def time_in_new_process(
     resources: Resources = _DEFAULT_RESOURCES,
 ) -> TimedFits:
     """The new process keeps a method from finding Java warmed up by another."""
-    if isinstance(method, OutsideMethod):
-        return _time_rival(method.name, folds)
     with ProcessPoolExecutor(1, _SPAWN) as process:
         return process.submit(time_in_this_process, method, folds, search, resources).result()
 
@@ -145,40 +133,3 @@ def time_stock(searches: Sequence[tuple[Method, Fold]]) -> list[TimedFits]:
 
 def _take_core(free_cores: "Queue[int]") -> None:
     os.sched_setaffinity(0, [free_cores.get()])
-
-
-def _time_rival(name: str, folds: Sequence[Fold]) -> TimedFits:
-    """Run `rivals.py` in the rivals' environment. It takes the folds as files, and answers in files."""
-    folder = new_folder()
-    fold_folders = [folder / str(number) for number in range(len(folds))]
-    for fold, fold_folder in zip(folds, fold_folders, strict=True):
-        _write_fold(fold, fold_folder)
-
-    command = time_command(_RIVALS_PYTHON, rivals.__file__, name, folder)
-
-    fits = []
-    times = []
-    for (_, test), fold_folder in zip(folds, fold_folders, strict=True):
-        fold_times = json.loads((fold_folder / rivals.TIMES_FILE).read_text())
-        times.append(fold_times)
-        answers = pd.read_parquet(fold_folder / rivals.PROBABILITIES_FILE)
-        all_classes = [str(position) for position in range(len(test.dataset.labels))]
-        probabilities = answers.reindex(columns=all_classes, fill_value=0)  # training may have lacked a class
-        fitted = Fitted(probabilities.to_numpy(np.float64), predict_seconds=0.0, facts=ModelFacts())
-        fits.append(Fit(Choice.untried(Learner(name), {}), fitted, fold_times["cpu_seconds"]))
-    return TimedFits(
-        fits,
-        started=min(each["started"] for each in times),
-        ended=max(each["ended"] for each in times),
-        cpu_seconds=sum(each["cpu_seconds"] for each in times),
-        peak_mb=command.peak_mb,
-    )
-
-
-def _write_fold(fold: Fold, folder: Path) -> None:
-    train, test = fold
-    folder.mkdir()
-    training_frame = frame_of(train.copy_out())
-    training_frame[rivals.CLASS_COLUMN] = train.classes.astype(int)
-    training_frame.to_parquet(folder / rivals.TRAIN_FILE)
-    frame_of(test.copy_out()).to_parquet(folder / rivals.TEST_FILE)

@@ -1,16 +1,14 @@
 """Fits CatBoost or AutoGluon. They need an older pandas, so this program runs in an environment without wekatune.
 
-python rivals.py NAME FOLDER
+python rivals.py NAME FOLDER CORES
 
-FOLDER has a folder for each fold, with its training and test rows. The probabilities and times are written there.
+FOLDER has one fold's training and test rows. The probabilities and times are written there.
 """
 
 import json
-import os
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
@@ -49,7 +47,7 @@ def catboost_probabilities(train: pd.DataFrame, test: pd.DataFrame, cores: int) 
 
 
 def autogluon_probabilities(train: pd.DataFrame, test: pd.DataFrame, cores: int) -> pd.DataFrame:
-    """At medium quality, without its networks and XGBoost."""
+    """Bagged over five folds and chosen by log loss, without its networks and XGBoost."""
     from autogluon.tabular import TabularPredictor
     from autogluon.tabular.configs.hyperparameter_configs import get_hyperparameter_config
 
@@ -58,8 +56,8 @@ def autogluon_probabilities(train: pd.DataFrame, test: pd.DataFrame, cores: int)
         del models[left_out]
     problem_type = "binary" if train[CLASS_COLUMN].nunique() == 2 else "multiclass"
     with tempfile.TemporaryDirectory() as folder:
-        model = TabularPredictor(CLASS_COLUMN, problem_type, path=folder, verbosity=0)
-        model.fit(train, presets="medium_quality", hyperparameters=models, num_cpus=cores)
+        model = TabularPredictor(CLASS_COLUMN, problem_type, eval_metric="log_loss", path=folder, verbosity=0)
+        model.fit(train, hyperparameters=models, num_bag_folds=5, num_stack_levels=0, num_cpus=cores)
         return model.predict_proba(test)
 
 
@@ -82,19 +80,5 @@ def time_fold(name: str, folder: Path, cores: int) -> None:
     (folder / TIMES_FILE).write_text(json.dumps(times))
 
 
-def main(name: str, folder: Path) -> None:
-    fold_folders = sorted(folder.iterdir())
-    cores = len(os.sched_getaffinity(0))
-    if len(fold_folders) == 1:
-        time_fold(name, fold_folders[0], cores)
-        return
-    # On small tables, one core for each fold is quicker than all cores for one fold after another.
-    os.environ["OMP_NUM_THREADS"] = "1"
-    with ProcessPoolExecutor(cores) as pool:
-        futures = [pool.submit(time_fold, name, fold_folder, cores=1) for fold_folder in fold_folders]
-        for future in futures:
-            future.result()
-
-
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    time_fold(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))

@@ -142,9 +142,9 @@ def plain_weka(*arguments):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def _weka_output(classifier, model, test):
+def _weka_output(classifier, model, test, *flags):
     output = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 14"
-    printed = plain_weka(classifier, "-l", model, "-T", test, "-classifications", output)
+    printed = plain_weka(classifier, "-l", model, "-T", test, *flags, "-classifications", output)
     return [line.split(",") for line in printed[printed.index("inst#") :].splitlines()[1:] if line]
 
 
@@ -152,8 +152,9 @@ def weka_predictions(classifier, model, test):
     return [row[2].partition(":")[2] for row in _weka_output(classifier, model, test)]
 
 
-def weka_probabilities(classifier, model, test):
-    return np.array([[float(cell.lstrip("*")) for cell in row[4:]] for row in _weka_output(classifier, model, test)])
+def weka_probabilities(classifier, model, test, class_index=None):
+    rows = _weka_output(classifier, model, test, "-c", "last" if class_index is None else class_index + 1)
+    return np.array([[float(cell.lstrip("*")) for cell in row[4:]] for row in rows])
 
 
 def records(text):

@@ -1,4 +1,4 @@
-"""Tune Weka classifiers from Python, with every number equal to stock Weka's.
+"""Tune Weka classifiers from Python, with every Weka learner's figures equal to stock Weka's.
 
 The names in `__all__` are the public interface. They load on first use, so importing starts nothing.
 """

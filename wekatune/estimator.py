@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from wekatune.core.dataset import Dataset, Floats
 from wekatune.core.documents import check_version
 from wekatune.core.files import write
+from wekatune.core.learner import Learner
 from wekatune.core.notices import with_keywords
 from wekatune.data import arrays
 from wekatune.data.inference import infer_schema
@@ -85,7 +86,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     best_params_ : The chosen setting; for "auto", each member's votes.
     best_score_ : Its score in the search, negated where lower is better, as in `cv_results_`.
     feature_importances_ : Permutation importances, on the unseen rows of one fold.
-    best_learner_ : The chosen learner, as Weka's command line takes it.
+    best_learner_ : The chosen learner, as Weka's command line takes it, unless it has members that Weka did not train.
     cv_results_ : Lists by column, ready for `pandas.DataFrame`. They chose the setting, so they flatter it.
     partial_ : Whether `time_limit` cut the search short.
     """
@@ -260,6 +261,8 @@ def _parameters_of(model: Model, labels: NDArray[Any]) -> dict[str, Any]:
     """The parameters that would fit such a model again."""
     metadata = model.metadata
     parameters: dict[str, Any] = {"learner": metadata.learner or None, "calibrate": bool(metadata.decision.calibration)}
+    if not Learner(metadata.learner).is_wekas:  # only a blend's search gives such members
+        parameters |= {"learner": None, "method": "auto"}
     if rule := metadata.decision.rule:
         parameters["threshold"] = "auto" if rule.threshold is None else rule.threshold
     if metadata.positive is not None:

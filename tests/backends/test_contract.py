@@ -13,13 +13,19 @@ from wekatune.backends.protocol import Conditions
 from wekatune.backends.registry import BACKENDS
 from wekatune.backends.weka.learners import parse
 from wekatune.core.dataset import Rows
+from wekatune.core.learner import LIGHTGBM, RIDGE, Learner
 from wekatune.core.task import Task
 
-EXAMPLES = {"weka": "LogitBoost -W REPTree", "compiled": "AdaBoostM1 -Q -W J48"}
-"""For each back end, a learner that it fits in rounds, and that has a seed S."""
+EXAMPLES = {
+    "weka": (parse("LogitBoost -W REPTree"), "I"),
+    "compiled": (parse("AdaBoostM1 -Q -W J48"), "I"),
+    "lightgbm": (Learner(LIGHTGBM, (("bagging_fraction", "0.5"), ("max_leaves", "1000000000"))), "rounds"),
+    "ridge": (Learner(RIDGE), "rounds"),
+}
+"""For each back end, a learner that it fits in rounds, and the option that counts them."""
 TRAIN = invented(600, noise=1.5)
 TEST = invented(45, seed=1)
-ENDLESS = 200_000
+ENDLESS = 2_000_000
 
 
 @pytest.fixture(params=BACKENDS, ids=lambda backend: backend.name)
@@ -29,7 +35,8 @@ def backend(request):
 
 @pytest.fixture
 def task(backend):
-    return Task(parse(EXAMPLES[backend.name]), Rows.of(TRAIN), Rows.of(TEST), stages=(1, 3, 6))
+    learner, rounds_option = EXAMPLES[backend.name]
+    return Task(learner, Rows.of(TRAIN), Rows.of(TEST), (1, 3, 6), rounds_option)
 
 
 def answers(backend, task, **conditions):

@@ -11,14 +11,20 @@ import pytest
 
 import wekatune
 from tests.support import invented, perform, with_values
+from wekatune.backends.registry import NATIVE
 from wekatune.backends.weka import conversion, serialization, training
+from wekatune.backends.weka.conversion import SerializedPredictor
 from wekatune.backends.weka.instances import to_instances
 from wekatune.backends.weka.learners import parse
-from wekatune.backends.weka.predictor import SerializedPredictor, WekaPredictor
+from wekatune.backends.weka.predictor import WekaPredictor
+from wekatune.backends.weka.words import OnWords, WordFilter
 from wekatune.core.dataset import Rows, as_sparse
+from wekatune.core.learner import LIGHTGBM, RIDGE
 from wekatune.core.task import Task
 from wekatune.predictors.calibrated import Calibrated, Calibration
+from wekatune.predictors.linear import Linear
 from wekatune.predictors.protocol import Predictor
+from wekatune.predictors.trees import BoostedTrees
 from wekatune.predictors.vote import Vote
 
 TRAIN = invented()
@@ -44,7 +50,28 @@ def calibrated(learner="Logistic"):
     return Calibrated(vote(learner), Calibration(floor=-2, slope=0.7, offsets=[0.3, 0, -0.1]))
 
 
-MAKERS = {WekaPredictor: in_java, SerializedPredictor: serialized, Vote: vote, Calibrated: calibrated}
+def trained_natively(name, train=TRAIN):
+    trainer = NATIVE[name].trainer({}, train, train)
+    for _ in range(8):
+        trainer.advance()
+    return trainer.predictor()
+
+
+def on_words():
+    """These rows have no text, so the filter only passes them on. tests/backends/native has some with text."""
+    words = WordFilter.fitted(TRAIN)
+    return OnWords(words, trained_natively(RIDGE, words.apply(TRAIN)))
+
+
+MAKERS = {
+    WekaPredictor: in_java,
+    SerializedPredictor: serialized,
+    Vote: vote,
+    Calibrated: calibrated,
+    BoostedTrees: lambda: trained_natively(LIGHTGBM),
+    Linear: lambda: trained_natively(RIDGE),
+    OnWords: on_words,
+}
 
 
 @pytest.fixture(params=MAKERS.values(), ids=[kind.__name__ for kind in MAKERS])
@@ -81,7 +108,7 @@ def test_no_rows_get_no_answers(make):
 )
 def test_only_the_inputs_count(make, same_rows):
     predictor = make()
-    np.testing.assert_array_equal(predictor.probabilities(same_rows), predictor.probabilities(NEW))
+    np.testing.assert_allclose(predictor.probabilities(same_rows), predictor.probabilities(NEW), atol=1e-14)
 
 
 def test_a_rows_answer_depends_on_no_other_row_or_thread(make):
@@ -90,10 +117,11 @@ def test_a_rows_answer_depends_on_no_other_row_or_thread(make):
     parts = [NEW.take(positions) for positions in np.array_split(np.arange(45), 9)]
     with ThreadPoolExecutor(4) as threads:
         in_parts = np.vstack(list(threads.map(predictor.probabilities, parts)))
-    np.testing.assert_array_equal(in_parts, predictor.probabilities(NEW))
+    np.testing.assert_allclose(in_parts, predictor.probabilities(NEW), atol=1e-14)
 
 
-def test_it_says_so_where_predicting_changes_it(make):
+@pytest.mark.parametrize("make", [in_java, serialized, vote, calibrated])
+def test_it_says_so_where_predicting_changes_a_learner_inside_it(make):
     assert not make("IBk").is_stateless
 
 

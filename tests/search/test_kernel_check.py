@@ -9,7 +9,7 @@ import pytest
 from tests.support import SMALL_GRID, composed, invented, run, shipped, split
 from wekatune.backends.compiled import cache
 from wekatune.backends.compiled import tasks as compiled
-from wekatune.backends.weka.predictor import SerializedPredictor
+from wekatune.backends.weka.conversion import SerializedPredictor
 from wekatune.core.dataset import Rows
 from wekatune.options.groups import SearchOptions
 from wekatune.search.context import SearchContext
@@ -95,4 +95,5 @@ def test_on_a_cluster(cluster, monkeypatch):
 def test_the_record_says_which_back_end_worked(cli, command, share):
     cli(*command, shipped("labor"), *(SMALL_GRID if command[0] == "tune" else ["--method", "nb", "--folds", "2"]))
     [record] = Path("reports/latest/runs").iterdir()
-    assert json.loads(record.read_text())["backends"] == pytest.approx({"weka": 1 - share, "compiled": share})
+    expected = {"weka": 1 - share, "compiled": share, "lightgbm": 0, "ridge": 0}
+    assert json.loads(record.read_text())["backends"] == pytest.approx(expected)

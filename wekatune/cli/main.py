@@ -26,7 +26,7 @@ from wekatune.core.errors import WekatuneError
 from wekatune.core.notices import log, on_the_command_line
 
 app = typer.Typer(
-    help="Tune Weka classifiers, with every number equal to stock Weka's. Start with: wekatune tune FILE",
+    help="Tune Weka classifiers, and get the figures that stock Weka would. Start with: wekatune tune FILE",
     cls=Commands,
     add_completion=False,
     no_args_is_help=True,

@@ -33,10 +33,14 @@ def _run_and_print(command: Literal["tune", "evaluate"], paths: list[Path], opti
     if run.results:
         show(style, result_rows(run), lambda: terminal_blocks(run, out))
         if len(run.results) > 1:
-            log.info("Models, each with its text and the Weka command that rebuilds it: %s", out / "models")
+            method = run.plan.method
+            command_too = " and the Weka command that rebuilds it" if method.schemes == method.wekas_schemes else ""
+            log.info("Models, each with its text%s: %s", command_too, out / "models")
         else:
             [result] = run.results
             rows = "the training part" if result.estimate == "test part" else "all rows"
+            if result.search and result.search.samples:
+                rows = f"{rows} or samples of them"
             log.info("Model, refitted on %s: %s", rows, finished.model_files[result.dataset])
         if command == "evaluate" and len(run.results) == 1:
             log.info("evaluate fits a new model. To score a saved one on this file, run `wekatune score MODEL FILE`.")

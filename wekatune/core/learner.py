@@ -10,6 +10,9 @@ Value = str | bool
 FILTERED = "weka.classifiers.meta.FilteredClassifier"
 PARAMETER_SELECTION = "weka.classifiers.meta.CVParameterSelection"
 VOTE = "weka.classifiers.meta.Vote"
+# The two learners that are not Weka's.
+LIGHTGBM = "LightGBM"
+RIDGE = "RidgeLogistic"
 
 _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
 # Classes that share their name with another, and so keep the end of their package when they are shown.
@@ -62,6 +65,11 @@ class Learner:
     def short(self) -> str:
         """The command without package names: `AdaBoostM1 -Q -W J48`."""
         return without_packages(str(self))
+
+    @property
+    def is_wekas(self) -> bool:
+        """Whether Weka can train it, and every learner inside it."""
+        return not {LIGHTGBM, RIDGE} & set(all_words([self.name, *self.arguments]))
 
     @property
     def arguments(self) -> list[str]:

@@ -56,6 +56,8 @@ class Task:
     rounds_option: str = "I"
     """The learner's option that counts rounds."""
     keep: Keep = "predictions"
+    stops_early: bool = False
+    """Whether a fit may end once the test rows' score stops improving. Its later stages then have no probabilities."""
     series: str = ""
     """Tasks whose times are compared form a series. The store answers them only from the same series."""
 

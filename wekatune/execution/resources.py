@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
+from threadpoolctl import threadpool_limits
+
 from wekatune.backends.registry import DEFAULT_BACKENDS
 from wekatune.core.errors import InputError, counted
 from wekatune.core.folder import OutputFolder
@@ -25,6 +27,8 @@ def open_runner(resources: Resources, listener: Listener | None = None) -> Itera
         # JPype runs Python's garbage collector after each of Java's. Frozen objects are spared that.
         gc.freeze()
         stack.callback(gc.unfreeze)
+        # Tasks run side by side already. Threads inside them would compete, and their count would change sums.
+        stack.enter_context(threadpool_limits(1, "blas"))
         store = None
         if resources.out:
             OutputFolder(resources.out)  # so that no work is done for a folder that cannot take it

@@ -99,6 +99,7 @@ class Runner:
         self._task_cap = task_cap
         self._listener = listener
         self._series = ""
+        self._seconds_a_task = math.inf
         self._meters: tuple[Usage, ...] = (self.usage,)
         self._slots = Slots(lambda: executor.capacity)
         self._work = _Work()
@@ -123,6 +124,12 @@ class Runner:
         """A view whose time limit may come sooner."""
         view = copy.copy(self)
         view._deadline = min(self._deadline, time.monotonic() + seconds)
+        return view
+
+    def rationed(self, seconds: float) -> "Runner":
+        """A view in which a task with stages starts no further round after this long."""
+        view = copy.copy(self)
+        view._seconds_a_task = seconds
         return view
 
     def metered(self) -> "Runner":
@@ -240,7 +247,8 @@ class Runner:
             async with self._slots.hold(priority=(turn, -request.task.effort)) as width:
                 if is_limited and self.seconds_left <= 0:
                     return []
-                job = Job(request.task, request.backends, self.seconds_left, self._work.backlog[request.backends])
+                seconds = min(self.seconds_left, self._seconds_a_task)
+                job = Job(request.task, request.backends, seconds, self._work.backlog[request.backends])
                 try:
                     return await self._executor.perform(job)
                 except OutOfHeapError:

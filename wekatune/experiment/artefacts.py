@@ -27,7 +27,9 @@ def save_model(out: OutputFolder, tuned: Tuned, model: Model) -> Path:
     stem = file_stem(tuned.folds.split.name)
     content = to_bytes(model)
     path = out.write(f"models/{stem}.model", content)
-    if not is_stateless(tuned.final.fit.choice.learner):  # the classes listed as stateless are all known to load
+    choice = tuned.final.fit.choice
+    of_weka = [learner for learner in choice.voters or [choice.learner] if learner.is_wekas]
+    if not all(map(is_stateless, of_weka)):  # the classes listed as stateless are all known to load
         warn_if_unloadable(content, path)
     if model.metadata.decision.rule:  # in plain Weka, the rule leaves only probabilities of 0 and 1
         out.write(f"models/{stem}.probabilities.model", to_bytes(model.without_rule()))
@@ -38,16 +40,22 @@ def save_model(out: OutputFolder, tuned: Tuned, model: Model) -> Path:
 
 
 def _save_text(out: OutputFolder, tuned: Tuned, stem: str, rebuilt: Path) -> None:
-    """The model as text, after the Weka command that rebuilds it from an ARFF file of its training rows."""
+    """The model as text, after any Weka command that rebuilds it from an ARFF file of its training rows."""
     split = tuned.folds.split
     final = tuned.final
     training_file = split.arff
     if training_file is None:
         training_file = out.write(f"models/{stem}.arff", "".join(arff_lines(split.train, split.name)))
-    lines = ["Rebuild it with:"]
-    lines.append(training_command(final.fit.choice.learner, training_file, split.train.class_index, rebuilt))
-    if final.decision.calibration or final.decision.rule:
-        lines.append("That gives the model below, without the calibration or the decision rule around it.")
+    learner = final.fit.choice.learner
+    if learner.is_wekas:
+        lines = ["Rebuild it with:", training_command(learner, training_file, split.train.class_index, rebuilt)]
+        if final.decision.calibration or final.decision.rule:
+            lines.append("That gives the model below, without the calibration or the decision rule around it.")
+    else:
+        lines = [
+            "No Weka command rebuilds this model, since Weka did not train the members that say so below.",
+            f"Plain Weka loads it and predicts the same, for rows in the form of {training_file}.",
+        ]
     out.write(f"models/{stem}.txt", "\n".join([*lines, "", final.fit.fitted.facts.text]))
 
 

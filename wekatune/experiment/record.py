@@ -44,6 +44,12 @@ class SearchSummary(msgspec.Struct, frozen=True, omit_defaults=True):
     trials: list[Trial] = []
     votes: dict[str, int] = {}
 
+    @property
+    def samples(self) -> list[int]:
+        """The rows of each member of the saved model that learnt from fewer than all."""
+        of_voters = (trial.sample for trial in self.trials if trial.name in self.votes)
+        return [sample for sample in of_voters if sample and sample < self.model_rows]
+
 
 class FoldSizes(msgspec.Struct, frozen=True):
     """Each list has an entry for each fold."""

@@ -1,8 +1,10 @@
 """The one way from rows to a model. The commands, the functions and the estimator all come through here."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from wekatune.backends.native.backend import ROUNDS
 from wekatune.core.dataset import Dataset, Floats, Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.task import Keep
@@ -16,6 +18,9 @@ from wekatune.model.explanation import Explanation, explain
 from wekatune.model.model import VERSION, Metadata, Model
 from wekatune.options.groups import DecisionOptions
 from wekatune.predictors.calibrated import Calibrated
+from wekatune.predictors.trees import trees_a_round
+from wekatune.search.blend.method import Blend
+from wekatune.search.choice import Choice
 from wekatune.search.context import SearchContext
 from wekatune.search.fit import Fit, fit_choice
 from wekatune.search.method import Method
@@ -68,9 +73,13 @@ class ModelBuilder:
         return Trained(Fit(choice, fitted, trained.fit.training_seconds), trained.decision)
 
     def explain(self, trained: Trained, unseen: Rows) -> Explanation | None:
-        """Which columns the model relies on, as far as a small share of its training time can tell."""
+        """Which columns the model relies on, as far as a little time can tell."""
+        model = self._bare_model(trained, unseen.dataset)
+        if isinstance(self.method, Blend) and self.context.runner.seconds_left == math.inf:
+            most = _predictions_to_explain(trained.fit.choice, unseen.dataset)
+            return explain(model, unseen.copy_out(), self.metric, most_predictions=most)
         seconds = max(_LEAST_EXPLAINING_SECONDS, _EXPLAINING_SHARE * trained.fit.training_seconds)
-        return explain(self._bare_model(trained, unseen.dataset), unseen.copy_out(), self.metric, seconds=seconds)
+        return explain(model, unseen.copy_out(), self.metric, seconds=seconds)
 
     def model(
         self, trained: Trained, dataset: Dataset, unseen: Predictions | None, explanation: Explanation | None
@@ -111,6 +120,19 @@ class ModelBuilder:
             search_score=trained.fit.choice.best.score,
         )
         return Model(predictor, metadata)
+
+
+def _predictions_to_explain(choice: Choice, dataset: Dataset) -> float:
+    """About three seconds' worth for a blend. No clock decides, so that a run repeats exactly."""
+    columns = len(dataset.features)
+    microseconds = 0.0
+    for learner in set(choice.voters or [choice.learner]):
+        if learner.is_wekas:
+            microseconds += 10 + len(dataset) * columns / 1000  # some compare a row with every training row
+        else:
+            trees = int(learner.option(ROUNDS)) * trees_a_round(len(dataset.labels))
+            microseconds += (trees + columns) / 50
+    return 3e6 / microseconds
 
 
 def _are_poor(unseen: Predictions | None, training: Dataset) -> bool:

@@ -49,16 +49,25 @@ class Explanation(msgspec.Struct, frozen=True):
 
 
 def explain(
-    model: Model, dataset: Dataset, metric: Metric, *, repeats: int = REPEATS, seed: int = 1, seconds: float = math.inf
+    model: Model,
+    dataset: Dataset,
+    metric: Metric,
+    *,
+    repeats: int = REPEATS,
+    seed: int = 1,
+    seconds: float = math.inf,
+    most_predictions: float = math.inf,
 ) -> Explanation | None:
-    """To keep to `seconds` it takes fewer rows. It gives None if too few are left, or the metric is undefined."""
+    """To keep to either limit it takes fewer rows. It gives None if too few are left, or the metric is undefined."""
     random = np.random.default_rng(seed)
     rows = random.permutation(Rows.of(dataset).labelled().index)[:_MOST_ROWS]
     if seconds < math.inf:
-        affordable = _affordable_rows(model, dataset.take(rows[:_FEWEST_ROWS]), repeats, seconds)
-        if affordable < min(_FEWEST_ROWS, len(rows)):
-            return None
-        rows = rows[:affordable]
+        most_predictions = seconds / _seconds_a_prediction(model, dataset.take(rows[:_FEWEST_ROWS]))
+    predictions_a_row = len(dataset.features) * repeats + _DEPENDENCE_COLUMNS * _DEPENDENCE_VALUES
+    affordable = int(min(most_predictions / predictions_a_row, len(rows)))
+    if affordable < min(_FEWEST_ROWS, len(rows)):
+        return None
+    rows = rows[:affordable]
     sample = dataset.take(rows)
 
     unshuffled = model.predictions(model.probabilities(sample), sample.classes, sample.weights)
@@ -81,15 +90,12 @@ def explain(
     return Explanation(metric.name, len(sample), repeats, [importances[column] for column in ranked], effects)
 
 
-def _affordable_rows(model: Model, few: Dataset, repeats: int, seconds: float) -> int:
-    """How many rows can be explained in that time, going by the model's speed on a few."""
+def _seconds_a_prediction(model: Model, few: Dataset) -> float:
     model.probabilities(few)  # Java is slow the first time
     timed = _repeated(few, 3)
     started = time.thread_time()
     model.probabilities(timed)
-    seconds_a_prediction = max(time.thread_time() - started, 1e-4) / len(timed)
-    predictions_a_row = len(few.features) * repeats + _DEPENDENCE_COLUMNS * _DEPENDENCE_VALUES
-    return int(seconds / seconds_a_prediction / predictions_a_row)
+    return max(time.thread_time() - started, 1e-4) / len(timed)
 
 
 def _losses_when_shuffled(

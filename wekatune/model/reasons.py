@@ -9,10 +9,21 @@ from wekatune.model.model import Model
 _MOST_REASONS = 3
 _MOST_COLUMNS = 30
 _NO_EFFECT = 1e-6
+_CELLS_A_BLOCK = 200_000
+"""The rows are copied for each column and value, which is far quicker while they fit into the processor's cache."""
+_FEWEST_ROWS_A_BLOCK = 500
 
 
 def reasons_by_row(model: Model, rows: Dataset, probabilities: Floats, labels: Ints) -> list[str]:
     """Texts such as `calls=5; plan=pro`: the cells that raise the odds of a row's label most above typical values."""
+    step = max(_CELLS_A_BLOCK // len(rows.attributes), _FEWEST_ROWS_A_BLOCK)
+    reasons = []
+    for block in np.array_split(np.arange(len(rows)), len(rows) // step + 1):
+        reasons += _reasons_of_block(model, rows.take(block), probabilities[block], labels[block])
+    return reasons
+
+
+def _reasons_of_block(model: Model, rows: Dataset, probabilities: Floats, labels: Ints) -> list[str]:
     fields = model.schema.fields
     importance = model.metadata.importance
     columns = rows.features

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from wekatune.backends.weka.predictor import SerializedPredictor
+from wekatune.backends.weka.conversion import SerializedPredictor
 from wekatune.core.dataset import Floats, Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner

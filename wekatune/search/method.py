@@ -26,8 +26,13 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
 
     @property
     def schemes(self) -> tuple[str, ...]:
-        """Each Weka learner that it is made of, as it was typed."""
+        """Each learner that it is made of, as it was typed."""
         raise NotImplementedError
+
+    @property
+    def wekas_schemes(self) -> tuple[str, ...]:
+        """Those of them that Weka trains."""
+        return self.schemes
 
     @property
     def description(self) -> str:
@@ -54,7 +59,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
 
     @property
     def learners(self) -> list[Learner]:
-        return [learners.parse(scheme) for scheme in self.schemes]
+        return [learners.parse(scheme) for scheme in self.wekas_schemes]
 
     @property
     def reads_text(self) -> bool:
@@ -64,12 +69,14 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
     def capabilities(self) -> dict[str, bool]:
         """The kinds of data that every one of its learners takes."""
         by_learner = [learners.capabilities(learner) for learner in self.learners]
+        if len(by_learner) < len(self.schemes):  # the others take what the classes that hold them take
+            by_learner.append(learners.capabilities(learners.parse("LogitBoost -W REPTree")))
         return {name: all(able[name] for able in by_learner) for name in by_learner[0]}
 
     def check(self) -> None:
         """Refuse a wrong name or option before any work."""
         find_metric(self.metric)
-        for scheme in self.schemes:
+        for scheme in self.wekas_schemes:
             if refusal := learners.refusal(learners.parse(scheme)):
                 remedy = "" if "packages install" in refusal else " Correct the learner's options."
                 raise InputError(f"Weka refuses {scheme}: {refusal.rstrip('.')}.{remedy}")

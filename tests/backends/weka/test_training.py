@@ -7,8 +7,9 @@ from tests.support import invented, perform, with_values
 from wekatune.backends.weka import instances, training
 from wekatune.backends.weka.learners import parse
 from wekatune.backends.weka.predictor import probabilities
-from wekatune.backends.weka.stateless import STATELESS
+from wekatune.backends.weka.stateless import STATELESS, is_stateless
 from wekatune.core.dataset import Rows, as_sparse
+from wekatune.core.learner import join_words
 from wekatune.core.task import Task
 
 
@@ -63,8 +64,18 @@ def test_that_check_can_fail(name):
     assert not answers_alike_after_other_rows(name)
 
 
+@pytest.mark.parametrize("fills", [False, True])
+@pytest.mark.parametrize("scales", [False, True])
+def test_nearest_neighbours_are_stateless_with_no_gaps_and_no_scaling(fills, scales):
+    search = join_words(["LinearNNSearch", "-A", "EuclideanDistance" if scales else "EuclideanDistance -D"])
+    gaps = "ReplaceMissingValues" if fills else "AllFilter"
+    text = f"FilteredClassifier -F {gaps} -W IBk -- -K 3 -I -A {join_words([search])}"
+    assert is_stateless(parse(text)) == answers_alike_after_other_rows(text) == (fills and not scales)
+
+
 def answers_alike_after_other_rows(name):
     wrappers = {
+        "MergeMany": 'FilteredClassifier -F "{} -C 3 -R 1-2" -W Logistic',
         "filters.": "FilteredClassifier -F {} -W Logistic",
         "stemmers": 'FilteredClassifier -F "StringToWordVector -stemmer {}"',
         "stopwords": 'FilteredClassifier -F "StringToWordVector -stopwords-handler {}"',

@@ -16,7 +16,8 @@ from wekatune.core.dataset import Attribute, Dataset, as_sparse
 from wekatune.metrics.registry import METRICS
 from wekatune.model.file import read_model
 from wekatune.options.groups import SearchOptions
-from wekatune.search.blend.members import MemberSpec, adapt_members, total_variance
+from wekatune.search.blend.adapting import adapt_members, total_variance
+from wekatune.search.blend.members import MemberSpec
 from wekatune.search.choice import State
 
 QUICK = (
@@ -32,10 +33,11 @@ def blend_of(*members):
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-def test_it_equals_a_vote_that_weka_fits_itself(weighted):
+def test_wekas_members_equal_a_vote_that_weka_fits_itself(weighted):
     train, test = invented(90), invented(40, seed=1)
     train = replace(train, weights=np.arange(90) % 3 + 1.0) if weighted else train
-    fit = tuned(composed("auto"), train, test, SearchOptions(folds=2))
+    of_weka = blend_of(*(member for member in composed("auto").members if not member.native))
+    fit = tuned(of_weka, train, test, SearchOptions(folds=2))
     choice = fit.choice
     assert len(choice.voters) > len(set(choice.voters)) > 3
     stock = create(choice.learner)
@@ -69,7 +71,7 @@ def test_a_slow_member_learns_from_a_sample_and_an_unfit_one_is_left_out():
     choice = tuned(blend_of(*members), invented(200)).choice
     assert "ReservoirSample -Z 50" in str(choice.voters[0])
     assert "multi-valued nominal class" in choice.trials[1].refusal
-    assert choice.trials[2].refusal == "too slow with over 2 inputs"
+    assert choice.trials[2].refusal == "only for up to 2 inputs"
 
 
 def test_a_column_of_names_does_not_swell_the_model():
@@ -116,7 +118,7 @@ def test_every_metric_scores_the_members(metric):
 def test_the_command_prints_a_leaderboard_and_predict_asks_each_member_once(cli, monkeypatch):
     done = cli("tune", planted("a.csv", 300), "--method", "auto", "--calibrate")
     board = done.out.partition("Leaderboard")[2]
-    assert all(member.name in board for member in composed("auto").members)
+    assert all(member.name in board for member in composed("auto").members if not member.stand_in)
     assert sum(map(int, re.findall(r"\d +(\d+)%", board))) == 100
     assert "Leaderboard" in Path("reports/latest/report.md").read_text()
 
@@ -126,7 +128,8 @@ def test_the_command_prints_a_leaderboard_and_predict_asks_each_member_once(cli,
     ask = predictor.probabilities
     monkeypatch.setattr(predictor, "probabilities", lambda member, rows: asked.append(member) or ask(member, rows))
     ours = [float(row["probability_yes"]) for row in records(cli("predict", model, "a.csv", "--probabilities").out)]
-    assert len(asked) == len(set(voters)) < len(voters)
+    assert len(asked) == len({voter for voter in voters if isinstance(voter, predictor.WekaPredictor)}) > 0
+    assert len(set(voters)) < len(voters)
     wekas = weka_probabilities("weka.classifiers.meta.Stacking", model, model.with_suffix(".arff"))
     np.testing.assert_allclose(ours, wekas[:, 1], atol=1e-9)
 

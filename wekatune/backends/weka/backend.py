@@ -11,7 +11,7 @@ from wekatune.backends.weka.jvm import Java, java, translating_errors, weka_vers
 from wekatune.backends.weka.predictor import probabilities
 from wekatune.backends.weka.stateless import is_stateless
 from wekatune.core.errors import RefusedError
-from wekatune.core.learner import FILTERED, PARAMETER_SELECTION, VOTE, Learner
+from wekatune.core.learner import FILTERED, LIGHTGBM, PARAMETER_SELECTION, RIDGE, VOTE, Learner
 from wekatune.core.named_files import named_files_digest
 from wekatune.core.task import ModelFacts, Outcome, Task
 
@@ -25,7 +25,7 @@ class WekaBackend:
         return f"Weka {weka_version()}{with_packages}"
 
     def takes(self, task: Task) -> bool:
-        return True
+        return task.learner.name not in (LIGHTGBM, RIDGE)
 
     def keys(self, task: Task) -> list[bytes]:
         other_inputs = named_files_digest(task.learner) + packages.versions(task.learner)

@@ -93,7 +93,7 @@ def _names_ending_in(text: str) -> list[str]:
     return [str(match) for match in discovery.find(text)]
 
 
-def _words_in_full(classifier: Java) -> list[str]:
+def words_in_full(classifier: Java) -> list[str]:
     """Its options as Weka lists them, with defaults and full names, and the words nested in them."""
     words = classifier.getOptions() if isinstance(classifier, java("weka.core.OptionHandler")) else []
     return list(all_words(map(str, words)))
@@ -101,7 +101,7 @@ def _words_in_full(classifier: Java) -> list[str]:
 
 def classes_of(classifier: Java) -> frozenset[str]:
     """The full name of every class that it is put together from, its defaults included."""
-    named = (word for word in _words_in_full(classifier) if re.fullmatch(r"([a-z]\w*\.)+[A-Z]\w*", word))
+    named = (word for word in words_in_full(classifier) if re.fullmatch(r"([a-z]\w*\.)+[A-Z]\w*", word))
     return frozenset([str(classifier.getClass().getName()), *named])
 
 
@@ -114,7 +114,7 @@ def classes(learner: Learner) -> frozenset[str]:
 def column_numbers(learner: Learner) -> list[int]:
     """The attributes, counted from 1, that its filters and distances name."""
     with translating_errors():
-        words = _words_in_full(create(learner))
+        words = words_in_full(create(learner))
     schemes = (word for word in words if re.match(r"weka\.(filters\S*|\S*Distance) ", word))
     numbers: set[int] = set()
     for scheme in schemes:

@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 import jpype
 import numpy as np
 
-from wekatune.backends.weka import serialization
 from wekatune.backends.weka.handles import as_function, method_handle
 from wekatune.backends.weka.instances import to_instances
 from wekatune.backends.weka.jvm import Java, java, translating_errors
@@ -22,12 +21,8 @@ class WekaPredictor:
     """A fitted classifier in Java."""
 
     def __init__(self, classifier: Java) -> None:
-        self._classifier = classifier
+        self.classifier = classifier
         self._in_use = threading.Lock()  # filters and networks keep the current row in their fields
-
-    @property
-    def classifier(self) -> Java:
-        return self._classifier
 
     @cached_property
     def is_stateless(self) -> bool:
@@ -39,29 +34,6 @@ class WekaPredictor:
             if dataset not in _in_java:
                 _in_java[dataset] = to_instances(dataset, hide_class=True)
             return probabilities(self.classifier, _in_java[dataset])
-
-
-class SerializedPredictor(WekaPredictor):
-    """A classifier as a task returned it. It goes into Java only if it is asked something, and most never are."""
-
-    def __init__(self, content: bytes) -> None:
-        super().__init__(None)
-        self.content = content
-        """The classifier as it was fitted, whatever predicting has done to it since, and then its header."""
-
-    @property
-    def classifier(self) -> Java:
-        if self._classifier is None:
-            self._classifier = self.load()
-        return self._classifier
-
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        """Java's objects cannot be pickled."""
-        return SerializedPredictor, (self.content,)
-
-    def load(self) -> Java:
-        """A new copy in Java."""
-        return serialization.load(self.content, serialization.ANY_CLASS).classifier
 
 
 def probabilities(classifier: Java, test: Java) -> Floats:

@@ -3,13 +3,22 @@
 The filter becomes part of the learner, so it learns its words inside each fold and is saved in the model.
 """
 
-from wekatune.backends.weka import learners
-from wekatune.core.dataset import Dataset
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from wekatune.backends.weka import instances, learners
+from wekatune.backends.weka.jvm import Java, java, translating_errors
+from wekatune.core.dataset import Attribute, Dataset, Floats, as_sparse
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner, filtered
+from wekatune.predictors.protocol import Predictor
 
 # The prefix keeps a word from clashing with a column's name.
-_BAG_OF_WORDS = "weka.filters.unsupervised.attribute.StringToWordVector -P word:"
+BAG_OF_WORDS = "weka.filters.unsupervised.attribute.StringToWordVector -P word:"
 _CLASSES_THAT_READ_TEXT = ("StringToWordVector", "StringToNominal", "StringKernel", "Text")
 
 
@@ -21,8 +30,66 @@ def reads_text(learner: Learner) -> bool:
         return False
 
 
+def count_words(dataset: Dataset) -> int:
+    """How many columns `with_text_filter` makes. Weka keeps 1,000 words for each class, and all that tie with those."""
+    if dataset.texts is None:
+        return 0
+    others = len(dataset.attributes) - len(dataset.text_columns)
+    return len(WordFilter.fitted(dataset, options="").attributes) - others
+
+
 def with_text_filter(learner: Learner, dataset: Dataset) -> Learner:
     """The learner as it is, unless the dataset has text that it cannot read."""
     if dataset.texts is None or reads_text(learner):
         return learner
-    return filtered(_BAG_OF_WORDS, learner)
+    return filtered(BAG_OF_WORDS, learner)
+
+
+class WordFilter:
+    """A fitted StringToWordVector, for the learners that Weka does not train."""
+
+    CLASS = "weka.filters.unsupervised.attribute.StringToWordVector"
+
+    def __init__(self, fitted: Java) -> None:
+        self.filter = fitted
+        self._in_use = threading.Lock()
+
+    @classmethod
+    def fitted(cls, train: Dataset, options: str = "-L -W 3000") -> Self:
+        with translating_errors():
+            words = java(cls.CLASS)()
+            words.setOptions(java("weka.core.Utils").splitOptions(f"{options} -P word:"))
+            rows = instances.to_instances(train)
+            words.setInputFormat(rows)
+            java("weka.filters.Filter").useFilter(rows, words)
+        return cls(words)
+
+    @cached_property
+    def attributes(self) -> tuple[Attribute, ...]:
+        """The columns that are not text, and then one for each word."""
+        header = self.filter.getOutputFormat()
+        declared = [header.attribute(position) for position in range(header.numAttributes())]
+        return tuple(Attribute(str(each.name()), instances.labels(each) or None) for each in declared)
+
+    def apply(self, dataset: Dataset) -> Dataset:
+        with self._in_use, translating_errors():
+            rows = java("weka.filters.Filter").useFilter(instances.to_instances(dataset), self.filter)
+            values = (
+                instances.matrix(rows, sparse=True) if len(rows) else as_sparse(np.empty((0, len(self.attributes))))
+            )
+            return Dataset(self.attributes, values, dataset.weights, int(rows.classIndex()))
+
+
+@dataclass(frozen=True, eq=False)
+class OnWords:
+    """A predictor that sees a column for each word in place of the texts."""
+
+    words: WordFilter
+    base: Predictor
+
+    @property
+    def is_stateless(self) -> bool:
+        return self.base.is_stateless
+
+    def probabilities(self, dataset: Dataset) -> Floats:
+        return self.base.probabilities(self.words.apply(dataset))

@@ -13,6 +13,7 @@ def leaderboard(run: Run, result: Result) -> ReportTable | None:
         return None
     metric = run.plan.method.choosing_metric(run.plan.search)
     total_votes = sum(search.votes.values())
+    trainers = {member.name: member.trained_by for member in run.plan.method.members}
 
     def best_first(trial: Trial) -> tuple[bool, int, float]:
         is_unscored = trial.error is None
@@ -23,11 +24,16 @@ def leaderboard(run: Run, result: Result) -> ReportTable | None:
         votes = search.votes.get(trial.name, 0)
         score = number(None) if trial.error is None else score_cell(metric, defined(trial.score))
         weight = number(votes / total_votes if votes else None, ".0%")
-        rows.append([trial.name, score, number(trial.seconds, ".1f"), weight, _remark(trial, votes)])
-    columns = ["member", metric.title, "seconds", "weight", "remark"]
+        seconds = number(trial.seconds, ".1f")
+        rows.append([trial.name, score, seconds, weight, trainers[trial.name], _remark(trial, votes)])
+    columns = ["member", metric.title, "seconds", "weight", "trained by", "remark"]
     title = f"Leaderboard: the members of the vote, as validated on training rows of {result.dataset}"
-    note = "The weights are those that give the vote the best Brier score, so the best member need not weigh most."
-    return ReportTable(f"leaderboard-{run.name}-{run.command}-{result.dataset}", title, columns, rows, notes=[note])
+    notes = ["The weights are those that give the vote the best Brier score, so the best member need not weigh most."]
+    if any(trainers[name] != "Weka" for name in search.votes):
+        notes.append(
+            "The saved model predicts the same in plain Weka, but no Weka command rebuilds what others trained."
+        )
+    return ReportTable(f"leaderboard-{run.name}-{run.command}-{result.dataset}", title, columns, rows, notes=notes)
 
 
 def _remark(trial: Trial, votes: int) -> str:
@@ -38,6 +44,6 @@ def _remark(trial: Trial, votes: int) -> str:
     if not votes:
         return "adds nothing to the others"
     if not trial.sample:
-        return ""
+        return "cut short for lack of time" if trial.hurried else ""
     remark = f"on up to {trial.sample:,} rows"
     return f"{remark}, for lack of time" if trial.hurried else remark

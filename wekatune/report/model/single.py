@@ -84,7 +84,17 @@ def model_sentence(run: Run, result: Result, search: SearchSummary) -> str:
         "held-out third": f"was then refitted on all {rows}, the held-out ones included",
         "nested cross-validation": f"was then chosen and fitted on all {rows}",
     }[result.estimate]
-    return f"The saved model, {_describe(run.plan.method, search)}, {fitted}."
+    subject = f"The saved model, {_describe(run.plan.method, search)},"
+    if not search.samples:
+        return f"{subject} {fitted}."
+    if len(search.samples) == len(search.votes):
+        return f"{subject} learnt from only {_samples(search)} of the {rows}."
+    return f"{subject} {fitted}. {len(search.samples)} of its learners saw only {_samples(search)} of them."
+
+
+def _samples(search: SearchSummary) -> str:
+    least, most = min(search.samples), max(search.samples)
+    return f"a sample of {least:,}" if least == most else f"samples of {least:,} to {most:,}"
 
 
 def _describe(method: Method, search: SearchSummary) -> str:

@@ -17,6 +17,10 @@ class Ensemble(Method, frozen=True, kw_only=True):
         return tuple(member.learner for member in self.members)
 
     @property
+    def wekas_schemes(self) -> tuple[str, ...]:
+        return tuple(member.learner for member in self.members if not member.native)
+
+    @property
     def description(self) -> str:
         return "a vote of several learners, weighed inside each fold"
 
@@ -30,6 +34,12 @@ class Ensemble(Method, frozen=True, kw_only=True):
 
 class Blend(Ensemble, frozen=True, kw_only=True, tag="blend"):
     """The members' weights are fitted together, on their out-of-fold predictions."""
+
+    def check(self) -> None:
+        Method.check(self)
+        for member in self.members:
+            if member.native:
+                member.native.parse(member.learner)
 
     @property
     def unused_options(self) -> dict[str, str]:

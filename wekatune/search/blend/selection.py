@@ -10,12 +10,10 @@ from msgspec import structs
 from wekatune.core.dataset import Fold, Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import VOTE, Learner
-from wekatune.core.task import Task
-from wekatune.execution.runner import Runner
 from wekatune.metrics.measure import Metric
-from wekatune.metrics.predictions import Predictions
 from wekatune.predictors.vote import average
-from wekatune.search.blend.members import Member, MemberSpec, adapt_members
+from wekatune.search.blend.adapting import adapt_members, is_the_same_in_a_vote
+from wekatune.search.blend.members import Member, MemberSpec
 from wekatune.search.blend.timing import TimeBudget
 from wekatune.search.blend.weights import allot_votes, clearly_behind
 from wekatune.search.choice import MEMBER, Choice, State, Trial
@@ -44,16 +42,15 @@ async def select_votes(
         return left
 
     await budget.choose_samples(running(), folds)
-    runner = budget.runner_for_validation()
-    await _validate(runner, running(), folds[:_FOLDS_BEFORE_DROPPING])
+    await _validate(budget, running(), folds[:_FOLDS_BEFORE_DROPPING])
     if later_folds := folds[_FOLDS_BEFORE_DROPPING:]:
-        _drop_those_behind(running(), folds)
-        await _validate(runner, running(), later_folds)
+        _drop_those_behind(running())
+        await _validate(budget, running(), later_folds)
 
-    votes = _votes(running(), folds)
+    votes = _votes(running())
     while too_slow := budget.too_slow_to_refit(votes, folds[0]):
         too_slow.leave_out(State.OUT_OF_TIME)
-        votes = _votes(running(), folds)
+        votes = _votes(running())
     budget.enlarge_samples(list(votes), folds[0])
     return _choice(members, votes, folds, metric)
 
@@ -73,66 +70,66 @@ def _enough_folds(folds: list[Fold]) -> list[Fold]:
     return taken
 
 
-async def _validate(runner: Runner, members: list[Member], folds: list[Fold]) -> None:
+async def _validate(budget: TimeBudget, members: list[Member], folds: list[Fold]) -> None:
     """The first member outlives the time limit, so that there is always a model."""
 
     async def score(member: Member, turn: int) -> None:
-        tasks = [Task(member.learner, train, test) for train, test in folds]
-        for [outcome] in await asyncio.gather(*(runner.outcomes(task, turn) for task in tasks)):
-            if outcome is None:
+        runner = budget.runner_for_validating(member)
+        by_fold = await asyncio.gather(*(runner.outcomes(member.task(fold), turn) for fold in folds))
+        for (_, test), by_stage in zip(folds, by_fold, strict=True):
+            in_time = [outcome for outcome in by_stage if outcome]
+            if not in_time:
                 member.leave_out(State.OUT_OF_TIME, member.refusal)
-            elif outcome.refusal:
-                member.leave_out(State.REFUSED, outcome.refusal)
+            elif in_time[0].refusal:
+                member.leave_out(State.REFUSED, in_time[0].refusal)
             else:
-                member.outcomes.append(outcome)
+                member.hurried |= len(in_time) < len(by_stage)
+                member.add_fold(test, in_time)
 
     await asyncio.gather(*(score(member, turn) for turn, member in enumerate(members)))
 
 
-def _drop_those_behind(members: list[Member], folds: list[Fold]) -> None:
-    verdicts = clearly_behind([_predictions(member, folds) for member in members])
+def _drop_those_behind(members: list[Member]) -> None:
+    verdicts = clearly_behind([member.predictions for member in members])
     for member, is_behind in zip(members, verdicts, strict=True):
         if is_behind:
             member.leave_out(State.DROPPED)
 
 
-def _predictions(member: Member, folds: list[Fold]) -> Predictions:
-    tests = [test for _, test in folds[: len(member.outcomes)]]
-    return Predictions.pooled([outcome.probabilities for outcome in member.outcomes], tests)
-
-
-def _votes(members: list[Member], folds: list[Fold]) -> dict[Member, int]:
+def _votes(members: list[Member]) -> dict[Member, int]:
     """The members that get any votes, with their count."""
-    counts = allot_votes([_predictions(member, folds) for member in members])
+    counts = allot_votes([member.predictions for member in members])
     return {member: count for member, count in zip(members, counts, strict=True) if count}
 
 
 def _choice(members: list[Member], votes: dict[Member, int], folds: list[Fold], metric: Metric) -> Choice:
     voters = [member for member, count in votes.items() for _ in range(count)]
-    predictions = {member: _predictions(member, folds) for member in votes}
+    predictions = {member: member.predictions for member in votes}
     averaged = average([predictions[voter].probabilities for voter in voters])
     together = replace(predictions[voters[0]], probabilities=averaged)
+    vote = Learner(VOTE, tuple(("B", str(voter.learner)) for voter in voters))
     dataset = folds[0][0].dataset
-    can_be_fitted_apart = all(member.can_be_fitted_apart(dataset) for member in votes)
+    # A vote of Weka's learners must equal the one that Weka would fit. Any other can only be fitted apart.
+    is_fitted_apart = not vote.is_wekas or all(is_the_same_in_a_vote(member.learner, dataset) for member in votes)
     return Choice(
-        learner=Learner(VOTE, tuple(("B", str(voter.learner)) for voter in voters)),
+        learner=vote,
         best=Trial.scored({}, together, metric),
-        trials=tuple(_trial(member, folds, metric) for member in members),
+        trials=tuple(_trial(member, metric) for member in members),
         votes={member.spec.name: count for member, count in votes.items()},
-        voters=tuple(voter.learner for voter in voters) if can_be_fitted_apart else (),
+        voters=tuple(voter.learner for voter in voters) if is_fitted_apart else (),
         out_of_fold=together,
     )
 
 
-def _trial(member: Member, folds: list[Fold], metric: Metric) -> Trial:
+def _trial(member: Member, metric: Metric) -> Trial:
     setting = {MEMBER: member.spec.name}
     if member.state not in (State.SCORED, State.DROPPED):
         return Trial(setting, member.state, refusal=member.refusal)
     return structs.replace(
-        Trial.scored(setting, _predictions(member, folds), metric),
+        Trial.scored(setting, member.predictions, metric),
         state=member.state,
         dropped_after=None if member.is_running else len(member.outcomes),
-        seconds=sum(outcome.fit_seconds + outcome.predict_seconds for outcome in member.outcomes),
+        seconds=member.seconds,
         sample=member.sample,
         hurried=member.hurried,
     )

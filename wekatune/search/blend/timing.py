@@ -2,10 +2,11 @@
 
 import asyncio
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from wekatune.backends.native.backend import ROUNDS
 from wekatune.backends.registry import KERNEL
 from wekatune.core.dataset import Fold
 from wekatune.core.task import Outcome, Task
@@ -20,6 +21,12 @@ _USABLE_SHARE = 0.7
 _PROBING_SHARE = 1 / 8
 _REFITS = (1.0, SAVED_MODEL_ROWS)
 """The sizes of the model that is scored and of the one that is saved, in times the training rows."""
+_REFITS_IN_FOLDS = 3.0
+"""The same, in times the work of one fold, which has fewer rows but overshoots the best count of rounds."""
+_MOST_EXTRA_ROUNDS = 10
+_LEAST_PROBING_SECONDS = 4.0
+_PROBE_SHORTENING = 4
+"""A member that is fitted in rounds is timed on this many times fewer than it typically needs."""
 _KERNEL_SPEED_UP = 12
 """About how many times as long Weka's refit takes as the kernel's fit."""
 _FIRST_PROBE_ROWS = 125
@@ -64,22 +71,28 @@ class TimeBudget:
     runner: Runner
     cores: float
     rows: int
+    _rations: dict[Member, float] = field(default_factory=dict)
+    """How long a member may add rounds in one fold."""
 
     @property
     def _seconds(self) -> float:
         """The time by the clock that the members may still take."""
         return max(_USABLE_SHARE * (self.runner.seconds_left - _OTHER_SECONDS), 0)
 
-    def runner_for_validation(self) -> Runner:
+    def runner_for_validating(self, member: Member) -> Runner:
         """A runner that leaves time to refit, even if the members prove slower than was planned."""
-        return self.runner.ending_within(self.runner.seconds_left * _USABLE_SHARE)
+        runner = self.runner.ending_within(self.runner.seconds_left * _USABLE_SHARE)
+        return runner.rationed(self._rations.get(member, math.inf))
 
     async def choose_samples(self, members: list[Member], folds: list[Fold]) -> None:
         """Time the members on a few rows. The quick ones get all rows, and the others equal parts of the time."""
         if self.runner.seconds_left == math.inf or self.rows < 2 * _SMALLEST_SAMPLE:
             return
         seconds_a_probe = _PROBING_SHARE * self._seconds * self.cores / len(members)
-        probes = await asyncio.gather(*(self._probe(member, folds[0], seconds_a_probe) for member in members))
+        runner = self.runner.ending_within(max(2 * _PROBING_SHARE * self._seconds, _LEAST_PROBING_SECONDS))
+        probes = await asyncio.gather(
+            *(_probe(runner, turn, member, folds[0], seconds_a_probe) for turn, member in enumerate(members))
+        )
         paces = {member: pace for member, pace in zip(members, probes, strict=True) if pace}
 
         def seconds(member: Member, sample: int | None) -> float:
@@ -98,24 +111,11 @@ class TimeBudget:
             size = affordable[0] if affordable else sizes[-1]
             member.hurried = size != member.sample
             member.sample = size
-            cpu_seconds_left -= seconds(member, size)
-
-    async def _probe(self, member: Member, fold: Fold, allowed_seconds: float) -> Pace | None:
-        """Time the member on more and more rows, since a first fit mostly times Java's warming up."""
-        train, test = fold
-        shuffled = train.take(np.random.default_rng(1).permutation(len(train)))
-        most_rows = min(len(train), member.sample or len(train)) / _PROBE_GROWTH
-        rows = _FIRST_PROBE_ROWS
-        while True:
-            probe = shuffled.first(rows), test.first(_PROBE_TEST_ROWS)
-            outcome = await self.runner.outcome(Task(member.on_all_rows, *probe))
-            if outcome.refusal:
-                return None  # it may refuse only so few rows
-            pace = Pace.of(member, outcome, probe)
-            was_first = rows == _FIRST_PROBE_ROWS
-            rows *= _PROBE_GROWTH
-            if rows > most_rows or (not was_first and pace.seconds(rows, None) > allowed_seconds):
-                return pace
+            planned = seconds(member, size)
+            if member.spec.native:  # it may well want more rounds than were timed
+                planned = min(allowed, _MOST_EXTRA_ROUNDS * planned)
+                self._rations[member] = planned / (len(folds) + _REFITS_IN_FOLDS)
+            cpu_seconds_left -= planned
 
     def too_slow_to_refit(self, votes: dict[Member, int], fold: Fold) -> Member | None:
         """If the time left will not do for all, the member that takes the most time for each of its votes."""
@@ -136,7 +136,36 @@ class TimeBudget:
             member.sample = max(next(affordable, 0), member.sample or 0)
 
     def _refit_seconds(self, member: Member, sample: int | None, first_fold: Fold) -> float:
-        return Pace.of(member, member.outcomes[0], first_fold).refit_seconds(self.rows, sample)
+        return Pace.of(member, member.outcome(0, member.stage), first_fold).refit_seconds(self.rows, sample)
+
+
+async def _probe(runner: Runner, turn: int, member: Member, fold: Fold, allowed_seconds: float) -> Pace | None:
+    """Time the member on more and more rows, since a first fit mostly times Java's warming up.
+
+    It is left out if not even the first fit ends in time.
+    """
+    learner = member.adapted.on_sample(None)
+    if member.spec.native:
+        learner = learner.with_setting({ROUNDS: str(member.spec.native.trainer.TYPICAL_ROUNDS // _PROBE_SHORTENING)})
+    train, test = fold
+    shuffled = train.take(np.random.default_rng(1).permutation(len(train)))
+    most_rows = min(len(train), member.sample or len(train)) / _PROBE_GROWTH
+    rows = _FIRST_PROBE_ROWS
+    pace = None
+    while True:
+        probe = shuffled.first(rows), test.first(_PROBE_TEST_ROWS)
+        [outcome] = await runner.outcomes(Task(learner, *probe), turn)
+        if outcome is None and pace is None:
+            member.leave_out(State.OUT_OF_TIME)
+        if outcome is None or outcome.refusal:  # it may refuse only so few rows
+            return pace
+        was_first = pace is None
+        if member.spec.native:
+            outcome = replace(outcome, fit_seconds=outcome.fit_seconds * _PROBE_SHORTENING)
+        pace = Pace.of(member, outcome, probe)
+        rows *= _PROBE_GROWTH
+        if rows > most_rows or (not was_first and pace.seconds(rows, None) > allowed_seconds):
+            return pace
 
 
 def _smaller_samples(rows: int) -> list[int]:
