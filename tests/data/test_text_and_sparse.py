@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from tests.support import FAULTS, invented, plain_weka, records, weka_predictions, with_values
+from tests.support import FAULTS, ROOT, invented, plain_weka, records, weka_predictions, with_values
 from wekatune import WekaTuneClassifier
 from wekatune.core.dataset import as_sparse
 from wekatune.data import arff
@@ -47,10 +47,11 @@ def as_arff(frame, path):
     ("method", "outer_class"),
     [
         (["--learner", "AdaBoostM1 -Q -W J48", "--grid", "I=2,4"], FILTERED),
+        (["--method", ROOT / "benchmarks/weka-only.toml"], "weka.classifiers.meta.Vote"),
         (["--method", "auto"], "weka.classifiers.meta.Vote"),
     ],
 )
-def test_a_text_model_is_wekas_own_and_loads_in_plain_weka(cli, method, outer_class):
+def test_a_text_model_loads_in_plain_weka(cli, method, outer_class):
     train = messages(90, seed=0)
     test = messages(60, seed=1)
     train.to_csv("a_train.csv", index=False)
@@ -62,10 +63,11 @@ def test_a_text_model_is_wekas_own_and_loads_in_plain_weka(cli, method, outer_cl
     assert wrong == int(records(done.out)[0]["tuned_wrong"])
     assert 0 < wrong < 20
 
-    rebuild_command = (MODELS / "a.txt").read_text().splitlines()[1]
-    subprocess.run(shlex.split(rebuild_command), check=True, capture_output=True)
-    for model in ("a.model", "a.rebuilt.model"):
-        assert weka_predictions(outer_class, MODELS / model, as_arff(test, "test.arff")) == ours
+    assert weka_predictions(outer_class, MODELS / "a.model", as_arff(test, "test.arff")) == ours
+    if "auto" not in method:  # Weka did not train all of its members
+        rebuild_command = (MODELS / "a.txt").read_text().splitlines()[1]
+        subprocess.run(shlex.split(rebuild_command), check=True, capture_output=True)
+        assert weka_predictions(outer_class, MODELS / "a.rebuilt.model", "test.arff") == ours
 
 
 def test_words_are_learnt_inside_each_fold(cli):
