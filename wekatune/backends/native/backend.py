@@ -98,10 +98,14 @@ class NativeBackend:
             if conditions.stop.is_set() or (rounds > stages[0] and time.monotonic() > deadline):
                 return
             trainer.advance()
+            may_stop = task.stops_early and rounds in trainer.CHECKPOINTS
+            if rounds not in stages and not may_stop:
+                continue
+            probabilities = trainer.probabilities()
             if rounds in stages:
-                outcome = Outcome(trainer.probabilities(), fit_seconds=time.thread_time() - started)
+                outcome = Outcome(probabilities, fit_seconds=time.thread_time() - started)
                 yield outcome if task.keep == "predictions" else _with_model(outcome, task, trainer, word_filter)
-            if task.stops_early and rounds in trainer.CHECKPOINTS and stopping.is_due(trainer.probabilities()):
+            if may_stop and stopping.is_due(probabilities):
                 not_reached = Outcome(fit_seconds=time.thread_time() - started)
                 yield from (not_reached for stage in stages if stage > rounds)
                 return

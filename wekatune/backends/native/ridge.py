@@ -92,21 +92,22 @@ TRAINER = RidgeTrainer
 class _Design:
     """The inputs as the optimiser sees them: a column of ones, and then each input on a common scale.
 
-    A few inputs are also centred, and rotated so that they are uncorrelated. That leaves the penalty as it is, but
+    A few inputs are also rotated, so that they are uncorrelated. That leaves the penalty as it is, but
     without it a weak penalty on inputs that are nearly alike would take thousands of steps.
     """
 
     def __init__(self, inputs: Any, weights: Floats) -> None:
-        count = inputs.shape[1]
         self._rotation: Floats | None = None
-        if isinstance(inputs, np.ndarray) and count <= _MOST_INPUTS_TO_ROTATE:
+        if isinstance(inputs, np.ndarray):
             self._means = np.average(inputs, axis=0, weights=weights)
             self._scales = _scales(inputs, weights)
             standard = (inputs - self._means) / self._scales
-            _, self._rotation = np.linalg.eigh((standard.T * weights) @ standard)
-            self.matrix = np.column_stack([np.ones(len(inputs)), standard @ self._rotation])
+            if inputs.shape[1] <= _MOST_INPUTS_TO_ROTATE:
+                _, self._rotation = np.linalg.eigh((standard.T * weights) @ standard)
+                standard = standard @ self._rotation
+            self.matrix = np.column_stack([np.ones(len(inputs)), standard])
         else:
-            self._means, self._scales, self.matrix = _standardised_where_dense(inputs, weights)
+            self._means, self._scales, self.matrix = _standardised_sparse(inputs, weights)
         self.sizes = np.asarray(weights @ self.matrix**2)
         """Each column's sum of squares."""
 
@@ -126,15 +127,11 @@ def _scales(inputs: Floats, weights: Floats) -> Floats:
     return np.where(is_constant, np.inf, np.where(is_indicator, 1, spreads))
 
 
-def _standardised_where_dense(inputs: Any, weights: Floats) -> tuple[Floats, Floats, Any]:
+def _standardised_sparse(inputs: Any, weights: Floats) -> tuple[Floats, Floats, Any]:
     """The means, the scales and the design matrix. An input that is mostly 0 is not centred, so that it stays so."""
     from scipy.sparse import diags_array, hstack
 
     rows, count = inputs.shape
-    if isinstance(inputs, np.ndarray):
-        means = np.average(inputs, axis=0, weights=weights)
-        scales = _scales(inputs, weights)
-        return means, scales, np.column_stack([np.ones(rows), (inputs - means) / scales])
     is_dense = np.bincount(inputs.indices, minlength=count) > rows / 2
     dense = inputs[:, is_dense].toarray()
     means = np.zeros(count)

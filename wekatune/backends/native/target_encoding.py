@@ -20,21 +20,20 @@ def encode_for_training(train: Dataset) -> tuple[Any, ClassShares]:
 
     A training row gets the shares of other rows only. Its own class would give itself away in a rare label.
     """
-    shares = _class_shares(train)
+    prior = train.class_weights / train.class_weights.sum()
+    shares = _class_shares(train, prior)
     if not shares:
         return encode(train), shares
     fold_of_row = np.random.default_rng(1).permutation(len(train)) % _FOLDS
     by_fold = []
     for fold in range(_FOLDS):
         others = replace(train, weights=train.weights * (fold_of_row != fold))
-        by_fold.append(encode(train.take(np.flatnonzero(fold_of_row == fold)), _class_shares(others, train)))
+        by_fold.append(encode(train.take(np.flatnonzero(fold_of_row == fold)), _class_shares(others, prior)))
     original_order = np.argsort(np.argsort(fold_of_row, kind="stable"))
     return stacked(by_fold)[original_order], shares
 
 
-def _class_shares(dataset: Dataset, whole: Dataset | None = None) -> ClassShares:
-    class_weights = (whole or dataset).class_weights
-    prior = class_weights / class_weights.sum()
+def _class_shares(dataset: Dataset, prior: Floats) -> ClassShares:
     crowded = [column for column in dataset.features if len(dataset.attributes[column].labels or ()) >= MANY_LABELS]
     return {column: _shares_by_label(dataset, column, prior) for column in crowded}
 
