@@ -114,17 +114,7 @@ def test_poor_probabilities_are_warned_of_until_they_are_calibrated(cli):
         assert ("--calibrate mends" in cli("predict", MODELS / "a.model", "a.csv", "--probabilities").err) is warned
 
 
-@pytest.mark.parametrize(
-    "method",
-    [
-        ROOT / "benchmarks/weka-only.toml",
-        pytest.param(
-            "auto",
-            marks=pytest.mark.xfail(strict=True, reason="A known fault: it misses a weak signal in a very rare class."),
-        ),
-    ],
-    ids=["Weka's members", "auto"],
-)
+@pytest.mark.parametrize("method", [ROOT / "benchmarks/weka-only.toml", "auto"], ids=["Weka's members", "auto"])
 def test_rare_frauds_cost_less_than_under_either_constant_answer(cli, method):
     plain = said(cli("tune", *RARE, "--method", method))
     promised = re.search(
