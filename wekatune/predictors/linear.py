@@ -16,14 +16,17 @@ class Linear:
     coefficients: Floats
     """A row for each input, and a column for each class but the last, whose score is 0."""
     intercepts: Floats
+    penalty: float
+    """What it was fitted with. Predicting does not need it."""
     is_stateless: bool = True
 
     def probabilities(self, dataset: Dataset) -> Floats:
         return self.of_inputs(encode(filled(dataset, self.fill_values)))
 
     def of_inputs(self, inputs: Any) -> Floats:
-        scores = inputs @ self.coefficients + self.intercepts
-        return softmax(np.pad(scores, ((0, 0), (0, 1))))
+        with np.errstate(over="ignore", invalid="ignore"):  # a cell of 1e308 must still give probabilities
+            scores = np.nan_to_num(inputs @ self.coefficients + self.intercepts)
+            return softmax(np.pad(scores, ((0, 0), (0, 1))))
 
 
 def filled(dataset: Dataset, fill_values: Floats) -> Dataset:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wekatune.backends.weka import learners, words
 from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.errors import InputError
-from wekatune.core.learner import Learner, without_packages
+from wekatune.core.learner import LIGHTGBM, RIDGE, Learner, without_packages
 from wekatune.metrics.measure import Metric
 from wekatune.metrics.registry import find_metric
 from wekatune.options.groups import SearchOptions
@@ -77,6 +77,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
         """Refuse a wrong name or option before any work."""
         find_metric(self.metric)
         for scheme in self.wekas_schemes:
+            _refuse_unless_wekas(scheme)
             if refusal := learners.refusal(learners.parse(scheme)):
                 remedy = "" if "packages install" in refusal else " Correct the learner's options."
                 raise InputError(f"Weka refuses {scheme}: {refusal.rstrip('.')}.{remedy}")
@@ -104,3 +105,12 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
 
     async def search(self, context: SearchContext, rows: Rows) -> Choice:
         raise NotImplementedError
+
+
+def _refuse_unless_wekas(scheme: str) -> None:
+    for name in (LIGHTGBM, RIDGE):
+        if scheme.lower().split()[:1] == [name.lower()]:
+            raise InputError(
+                f"{name} is no learner of Weka's. Use --method portable, or list it, spelled so, among the "
+                "[[members]] of a method file."
+            )

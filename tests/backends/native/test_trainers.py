@@ -94,6 +94,47 @@ def test_nearly_no_penalty_finds_a_small_difference_between_columns_that_are_nea
     assert error(after(len(PENALTIES), RidgeTrainer({}, drawn(0), test)), test) < 0.02
 
 
+def errors_by_stage(name, options, drawn):
+    backend = NATIVE[name]
+    train, test = Rows.of(drawn(0)), Rows.of(drawn(1))
+    task = Task(
+        backend.parse(f"{name} {options}"), train, test, backend.trainer.CHECKPOINTS, "rounds", stops_early=True
+    )
+    reached = [outcome for outcome in backend.perform(task, Conditions()) if outcome.probabilities.size]
+    return [(outcome.probabilities.argmax(axis=1) != test.classes).mean() for outcome in reached]
+
+
+def test_the_ridge_goes_on_through_penalties_that_gain_nothing():
+    def drawn(seed):
+        before, change = np.random.default_rng(seed).normal(size=(2, 300))
+        return table(np.column_stack([300 * before, 300 * before + 3 * change]), change > 0)
+
+    errors = errors_by_stage(RIDGE, "", drawn)
+    assert min(errors[:5]) > 0.3
+    assert min(errors) < 0.03
+
+
+def test_trees_learn_how_the_only_two_columns_act_together():
+    def drawn(seed):
+        columns = np.random.default_rng(seed).normal(size=(300, 2))
+        return table(columns, columns.prod(axis=1) > 0)
+
+    assert min(errors_by_stage(LIGHTGBM, "-feature_fraction 0.6 -min_data_in_leaf 2 -extra_trees true", drawn)) < 0.06
+
+
+def test_extreme_numbers_cost_the_ridge_its_place_and_nothing_else():
+    def outcome(train, test):
+        task = Task(Learner(RIDGE, (("rounds", "9"),)), Rows.of(train), Rows.of(test))
+        return NATIVE[RIDGE].perform(task, Conditions())[0]
+
+    plain = invented()
+    huge = with_values(plain, (slice(0, 9), 0), -np.finfo(float).max)
+    tiny = with_values(plain, (slice(None), 1), plain.column(1) * 1e-170)
+    assert "too large" in outcome(huge, plain).refusal
+    for train, test in [(plain, huge), (tiny, tiny)]:
+        np.testing.assert_allclose(outcome(train, test).probabilities.sum(axis=1), 1)
+
+
 @pytest.mark.parametrize("name", NATIVE)
 def test_weights_count(name):
     dataset = invented(300, noise=3)
@@ -106,11 +147,12 @@ def test_weights_count(name):
 @pytest.mark.parametrize("name", NATIVE)
 def test_a_fit_that_stops_early_has_the_same_stages_until_then_under_other_keys(name):
     backend = NATIVE[name]
-    rows = [Rows.of(invented(100, seed, noise=3)) for seed in (0, 1)]
+    noise = np.random.default_rng(0).normal(size=(2, 100, 120))
+    rows = [Rows.of(table(columns, np.arange(100) % 2)) for columns in noise]
     whole = Task(Learner(name), *rows, backend.trainer.CHECKPOINTS[:14], "rounds")
     early = replace(whole, stops_early=True)
     reached = [outcome for outcome in backend.perform(early, Conditions()) if outcome.probabilities.size]
-    assert backend.trainer.PATIENCE < len(reached) < 14
+    assert 2 < len(reached) < 14
     for ours, of_whole in zip(reached, backend.perform(whole, Conditions()), strict=False):
         np.testing.assert_array_equal(ours.probabilities, of_whole.probabilities)
     assert not set(backend.keys(early)) & set(backend.keys(whole))

@@ -24,10 +24,11 @@ ROUNDS = "rounds"
 """The option that counts them."""
 SAMPLE = "sample"
 """The option for the most rows to learn from."""
-_REVISION = 1
+_REVISION = 2
 """Raise it with any change to this package that can change an outcome, so that stores do not serve the old ones."""
 _LEAST_PROGRESS = 0.1
 """In the squared error of all test rows together, where one that is surely wrong counts 1."""
+_TOO_EXTREME = "some numbers are too large to compute with. If one stands for a missing value, name it in --missing"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class NativeBackend:
         try:
             self.trainer.check(options)
         except msgspec.ValidationError as error:
-            raise InputError(f"{scheme}: {error}. The manual's page on methods lists the options.") from error
+            cause = str(error).replace("`$.", "`-")
+            raise InputError(f"{scheme}: {cause}. The manual's page on methods lists the options.") from error
         return Learner(self.learner_name, tuple(options.items()))
 
     def load_failure(self) -> str | None:
@@ -74,7 +76,10 @@ class NativeBackend:
 
     def perform(self, task: Task, conditions: Conditions) -> list[Outcome]:
         try:
-            return list(self._outcomes(task, conditions))
+            with np.errstate(over="raise"):
+                return list(self._outcomes(task, conditions))
+        except FloatingPointError:
+            return [Outcome(refusal=_TOO_EXTREME)] * len(task.learners)
         except RefusedError as error:
             return [Outcome(refusal=str(error))] * len(task.learners)
 
@@ -92,7 +97,7 @@ class NativeBackend:
             test = word_filter.apply(test)
         conversion.check_writable(train)
         trainer = self.trainer(options, train, test)
-        stopping = _EarlyStopping(test, trainer.PATIENCE)
+        stopping = _EarlyStopping(test, trainer.patience)
 
         for rounds in range(1, stages[-1] + 1):
             if conditions.stop.is_set() or (rounds > stages[0] and time.monotonic() > deadline):

@@ -22,8 +22,10 @@ _INFINITY = 1e300
 _MOST_INPUTS_WITH_FINE_BINS = 100
 """Counted once for each tree of a round. Beyond that, most of the time would go into scanning bins."""
 _COARSE_BINS = 63
-_FEWEST_ROWS_TO_BAG = 30
+_FEWEST_ROWS_IN_A_BAG = 25
 """LightGBM fails on an empty bag."""
+_FEWEST_INPUTS_A_TREE = 4
+"""A tree that gets one column of two cannot learn how they act together."""
 
 
 class _Options(msgspec.Struct, forbid_unknown_fields=True):
@@ -47,9 +49,9 @@ class _Options(msgspec.Struct, forbid_unknown_fields=True):
 
 class LightGBMTrainer:
     CHECKPOINTS: tuple[int, ...] = tuple(round(10 * 1.25**step) for step in range(24))
-    PATIENCE = 2
     TYPICAL_ROUNDS = 60
     REFIT_FACTOR = 1.15
+    patience = 2
 
     def __init__(self, options: dict[str, str], train: Dataset, test: Dataset) -> None:
         parameters = msgspec.structs.asdict(msgspec.convert(options, _Options, strict=False))
@@ -118,13 +120,18 @@ def _new_booster(parameters: dict[str, Any], inputs: Any, train: Dataset) -> Any
     parameters = parameters | objective | _SAME_ON_EVERY_RUN | {"bagging_freq": 1, "metric": "none", "verbose": -1}
     if inputs.shape[1] * trees_a_round(len(train.labels)) > _MOST_INPUTS_WITH_FINE_BINS:
         parameters["max_bin"] = min(parameters["max_bin"], _COARSE_BINS)
-    if len(train) < _FEWEST_ROWS_TO_BAG:
-        parameters["bagging_fraction"] = 1.0
+    parameters["bagging_fraction"] = _at_least(_FEWEST_ROWS_IN_A_BAG, len(train), parameters["bagging_fraction"])
+    parameters["feature_fraction"] = _at_least(_FEWEST_INPUTS_A_TREE, inputs.shape[1], parameters["feature_fraction"])
     rows = inputs if isinstance(inputs, np.ndarray) else csr_matrix(inputs)
     try:
         return lightgbm.Booster(parameters, lightgbm.Dataset(rows, target, weight=train.weights, params=parameters))
     except lightgbm.basic.LightGBMError as error:
         raise RefusedError(f"LightGBM cannot take these rows ({str(error).strip()})") from error
+
+
+def _at_least(fewest: int, count: int, fraction: float) -> float:
+    """The fraction, raised as far as is needed to leave so many of the count."""
+    return max(fraction, fewest / max(count, fewest))
 
 
 def _parse_trees(text: str) -> Trees:

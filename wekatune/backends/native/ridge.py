@@ -14,6 +14,8 @@ PENALTIES = (1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.01, 1e-3, 1e-4, 1e-5, 1e-
 _INTERCEPT_PENALTY = 1e-3
 """It keeps the score of a class without rows finite."""
 _MOST_INPUTS_TO_ROTATE = 500
+_MOST_PARAMETERS_TO_TRY_ALL = 200
+_PATIENCE = 3
 _MOST_STEPS = 60
 _TYPICAL_CURVATURE = 0.1
 """Of one row's log loss, by its score. It only affects how fast the optimum is found."""
@@ -25,7 +27,6 @@ class _Options(msgspec.Struct, forbid_unknown_fields=True):
 
 class RidgeTrainer:
     CHECKPOINTS: tuple[int, ...] = tuple(range(1, len(PENALTIES) + 1))
-    PATIENCE = 3
     TYPICAL_ROUNDS = 8
     REFIT_FACTOR = 1.0
 
@@ -37,6 +38,9 @@ class RidgeTrainer:
         self._design = _Design(encode(filled(train, self._fill_values)), train.weights)
         self._parameters = np.zeros((len(self._design.sizes), len(train.labels)))
         self._rounds = 0
+        # A difference between columns that are nearly alike shows only after a long run of penalties that gain nothing.
+        is_cheap = self._parameters.size <= _MOST_PARAMETERS_TO_TRY_ALL
+        self.patience = len(PENALTIES) if is_cheap else _PATIENCE
 
     @staticmethod
     def check(options: dict[str, str]) -> None:
@@ -76,7 +80,7 @@ class RidgeTrainer:
     def predictor(self) -> Linear:
         against_last_class = self._parameters[:, :-1] - self._parameters[:, -1:]
         coefficients, intercepts = self._design.for_raw_inputs(against_last_class)
-        return Linear(self._fill_values, coefficients, intercepts)
+        return Linear(self._fill_values, coefficients, intercepts, PENALTIES[self._rounds - 1])
 
     def description(self) -> str:
         return (
@@ -122,7 +126,7 @@ def _scales(inputs: Floats, weights: Floats) -> Floats:
     """Standard deviations, but 1 for an input of 0 and 1, so that a rare label's coefficient is held back most."""
     deviations = inputs - np.average(inputs, axis=0, weights=weights)
     spreads = np.sqrt(np.average(deviations**2, axis=0, weights=weights))
-    is_constant = np.ptp(inputs[weights > 0], axis=0) == 0
+    is_constant = (np.ptp(inputs[weights > 0], axis=0) == 0) | (spreads == 0)  # the latter may have underflowed
     is_indicator = np.isin(inputs, (0, 1)).all(axis=0)
     return np.where(is_constant, np.inf, np.where(is_indicator, 1, spreads))
 

@@ -11,12 +11,13 @@ class Trainer(Protocol):
 
     CHECKPOINTS: ClassVar[tuple[int, ...]]
     """The counts of rounds that are worth scoring."""
-    PATIENCE: ClassVar[int]
-    """A fit that may stop early does so after this many checkpoints without progress."""
     TYPICAL_ROUNDS: ClassVar[int]
     """What a time limit plans for."""
     REFIT_FACTOR: ClassVar[float]
     """A fit on all rows gets this many times the rounds that were best on a fold's."""
+
+    patience: int
+    """A fit that may stop early does so after this many checkpoints without progress."""
 
     def __init__(self, options: dict[str, str], train: Dataset, test: Dataset) -> None:
         """Every training row has a class, and their mean weight is 1."""

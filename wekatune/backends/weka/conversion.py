@@ -71,7 +71,7 @@ def check_writable(dataset: Dataset) -> None:
             names.update(f"{attribute.name}={label}" for label in attribute.labels)
     [(name, count)] = names.most_common(1)
     if count > 1:
-        raise RefusedError(f"Weka would give two inputs the name {name}")
+        raise RefusedError(f"Weka would give two inputs the name {name}; rename the column")
 
 
 def to_weka(predictor: Predictor, attributes: tuple[Attribute, ...], class_index: int, rule: Costs | None) -> bytes:

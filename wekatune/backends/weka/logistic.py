@@ -25,6 +25,7 @@ def write(linear: Linear, header: Java) -> Java:
     inputs.setRelationName(_MARK)
 
     logistic = java(_LOGISTIC)()
+    logistic.setRidge(linear.penalty)  # Weka prints it
     set_private(logistic, "m_ReplaceMissingValues", filling)
     set_private(logistic, "m_AttFilter", keeping_all)
     set_private(logistic, "m_NominalToBinary", indicators)
@@ -52,4 +53,4 @@ def is_written_here(classifier: Java) -> bool:
 def read(logistic: Java) -> Linear:
     fill_values = get_private(get_private(logistic, "m_ReplaceMissingValues"), "m_ModesAndMeans")
     parameters = np.array(logistic.coefficients())
-    return Linear(np.array(fill_values), parameters[1:], parameters[0])
+    return Linear(np.array(fill_values), parameters[1:], parameters[0], float(logistic.getRidge()))

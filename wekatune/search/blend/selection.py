@@ -37,7 +37,8 @@ async def select_votes(
     def running() -> list[Member]:
         left = [member for member in members if member.is_running]
         if not left:
-            causes = "; ".join(member.refusal for member in members if member.refusal)
+            refused = [member for member in members if member.state is State.REFUSED] or members
+            causes = "; ".join(dict.fromkeys(member.refusal for member in refused if member.refusal))
             raise RefusedError(f"No member of {name} could be scored: {causes}.")
         return left
 
