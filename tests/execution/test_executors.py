@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -165,3 +166,12 @@ def test_a_full_heap_is_retried_with_fewer_threads_before_it_fails(caplog):
     assert "going on with 1 thread" in caplog.text
     with pytest.raises(OutOfHeapError):
         complete(run_many(Runner(Cramped(room=0), [WEKA])))
+
+
+def test_no_idle_thread_outlives_its_runner():
+    async def run_all(runner):
+        return await asyncio.gather(*map(runner.outcomes, tasks()))
+
+    before = set(threading.enumerate())
+    run(run_all, jobs=2)
+    assert set(threading.enumerate()) <= before

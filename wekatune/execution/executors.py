@@ -6,6 +6,7 @@ import os
 import queue
 import signal
 import threading
+import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ from wekatune.backends.weka import jvm
 from wekatune.core.errors import LostTaskError
 from wekatune.core.task import Outcome
 from wekatune.execution.job import Job
+
+_SECONDS_TO_END = 0.2
 
 
 @dataclass(frozen=True)
@@ -38,14 +41,15 @@ class Threads:
         self.capacity = self.cores = jobs
         self._inbox: queue.SimpleQueue[_Queued | None] = queue.SimpleQueue()
         self._idle = threading.Semaphore(0)
-        self._started = 0
+        self._threads: list[threading.Thread] = []
 
     async def perform(self, job: Job) -> list[Outcome]:
         queued = _Queued(job)
         self._inbox.put(queued)
         if not self._idle.acquire(blocking=False):
-            self._started += 1
-            threading.Thread(target=self._work, daemon=True).start()
+            thread = threading.Thread(target=self._work, daemon=True)
+            self._threads.append(thread)
+            thread.start()
         try:
             return await asyncio.wrap_future(queued.future)
         except asyncio.CancelledError:
@@ -69,8 +73,12 @@ class Threads:
         jvm.detach_thread()
 
     def close(self) -> None:
-        for _ in range(self._started):
+        """It waits for the idle threads, since one that takes leave of Java while Python exits can crash it."""
+        for _ in self._threads:
             self._inbox.put(None)
+        deadline = time.monotonic() + _SECONDS_TO_END
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
 
 
 class Processes:
