@@ -19,6 +19,8 @@ LIMIT_MINUTES = {
     "race": 15,
     "cluster": 40,
     "decisions": 20,
+    "estimates": 60,
+    "defaults": 40,
     "auto": 120,
     "large": 40,
     "limits": 20,

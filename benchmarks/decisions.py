@@ -18,7 +18,7 @@ def two_class_files() -> list[Path]:
 
 
 def tune_and_analyse(file: Path, out: Path, *flags: str) -> ModelAnalysis:
-    time_tune(file, *flags, out=out)
+    time_tune(file, "--method", "l5", "--independent", *flags, out=out)
     latest_run = load_runs(out)[-1]
     [result] = latest_run.results
     assert result.analysis is not None

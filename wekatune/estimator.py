@@ -47,7 +47,7 @@ from wekatune.options.groups import (
 )
 from wekatune.resampling import GivenFolds
 from wekatune.search.choice import Choice
-from wekatune.search.compose import check_search, compose
+from wekatune.search.compose import check_search, compose, default_method
 from wekatune.search.context import SearchContext
 from wekatune.search.grid.axes import as_python_value
 
@@ -69,7 +69,7 @@ class _Parameters(EstimatorOptions):
 
 
 class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
-    """Chooses a Weka learner's options by cross-validation, then refits on all rows.
+    """Finds a model by cross-validation, then refits it on all rows. By default that is `auto`, a vote of learners.
 
     Parameters
     ----------
@@ -86,6 +86,8 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     best_params_ : The chosen setting; for "auto", each member's votes.
     best_score_ : Its score in the search, negated where lower is better, as in `cv_results_`.
     feature_importances_ : Permutation importances, on the unseen rows of one fold.
+    positive_class_ : The class of interest: `positive`, or else the rarer of two. Among more there may be none.
+    threshold_ : The probability of that class from which it is the answer, or None if no such threshold decides.
     best_learner_ : The chosen learner, as Weka's command line takes it, unless it has members that Weka did not train.
     cv_results_ : Lists by column, ready for `pandas.DataFrame`. They chose the setting, so they flatter it.
     partial_ : Whether `time_limit` cut the search short.
@@ -102,13 +104,13 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         """Rows that agree in `groups` stay on one side of each of the search's folds."""
         options = self._options()
         search = options.part(SearchOptions)
-        method = compose(options.part(MethodOptions))
+        method = compose(options.part(MethodOptions), default_method(options, for_one_table=True))
         check_search(method, search, options)
 
         table = self._table(X, options.part(Dialect), reset=True)
         table, classes, class_name = arrays.with_target(table, y, sample_weight)
         roles = replace(options.part(Roles), class_name=class_name)
-        schema = _with_type_of_labels(infer_schema(table, roles, keep_text=method.reads_text), classes)
+        schema = _with_type_of_labels(infer_schema(table, roles, keep_text=method.text_to_keep), classes)
         dataset = schema.encode(table)
         dataset = replace(dataset, positive=positive_class(dataset, roles.positive))
         if groups is not None:
@@ -135,9 +137,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         model = self._model_in_java()
         labels = model.labels(self._probabilities(model, X)).clip(min=0)  # scikit-learn knows no unclassified rows
-        classes_in_models_order = np.empty_like(self.classes_)
-        classes_in_models_order[self._label_order] = self.classes_
-        return np.asarray(classes_in_models_order[labels])
+        return np.asarray(self._classes_in_models_order()[labels])
 
     @property
     def feature_importances_(self) -> Floats:
@@ -145,6 +145,18 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         if not importance:
             raise AttributeError("Importances were not measured for this model; `wekatune explain` does that.")
         return np.array([importance.get(name, 0.0) for name in self._feature_names()])
+
+    @property
+    def positive_class_(self) -> Any:
+        positive = self._model_in_java().metadata.positive
+        return None if positive is None else self._classes_in_models_order()[positive]
+
+    @property
+    def threshold_(self) -> float | None:
+        metadata = self._model_in_java().metadata
+        if metadata.positive is None and len(self.classes_) != 2:
+            return None
+        return metadata.decision.threshold(metadata.positive or 0, len(self.classes_))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .model file for `wekatune predict` and for plain Weka."""
@@ -161,6 +173,8 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         check_version(version, PICKLE_VERSION, "The pickled estimator")
         if version == 1 and "_model" in state:  # wekatune 0.1 could not load a model file as an estimator
             state = {"_label_order": slice(None), "_loaded": False} | state
+        if version == 1 and not any(state.get(name) for name in ("method", "learner", "grid")):
+            state["method"] = "l5"  # which was the default then
         super().__setstate__(vars(_Parameters()) | state)  # a parameter that it did not have yet takes its default
 
     def __sklearn_tags__(self) -> Any:
@@ -205,6 +219,11 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         self._label_order = np.argsort(labels)
         self._loaded = is_loaded
         self.classes_ = labels[self._label_order]
+
+    def _classes_in_models_order(self) -> NDArray[Any]:
+        classes = np.empty_like(self.classes_)
+        classes[self._label_order] = self.classes_
+        return classes
 
     def _model_in_java(self) -> Model:
         """The model is kept between calls, unless predicting changes it."""

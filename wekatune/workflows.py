@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from wekatune.core.errors import InputError, near_match
+from wekatune.core.notices import opening_line
 from wekatune.data.batch import Failure
-from wekatune.data.splits import sources_for
+from wekatune.data.splits import is_one_table, sources_for
 from wekatune.execution.machine import set_up_heap
-from wekatune.execution.progress import Listener
+from wekatune.execution.progress import Listener, Progress
 from wekatune.experiment.execute import Finished, execute_plan
 from wekatune.experiment.experiment_file import Experiment, with_experiment_file
 from wekatune.experiment.outside import as_outsider
-from wekatune.experiment.planning import plan_comparison, plan_evaluation, plan_tuning
+from wekatune.experiment.planning import about_the_default, plan_comparison, plan_evaluation, plan_tuning
 from wekatune.experiment.record import Run
 from wekatune.experiment.sweep import execute_sweep, method_to_sweep
 from wekatune.experiment.sweep_record import Sweep
@@ -32,9 +33,19 @@ def tune(
     command: Literal["tune", "evaluate"], data: Any, options: Options, listener: Listener | None = None
 ) -> Finished:
     set_up_heap(options.part(Heap))
-    plan = plan_tuning(options) if command == "tune" else plan_evaluation(options)
-    sources = sources_for(data, options.with_values(positive=plan.decision.positive))  # which `evaluate` may inherit
-    return execute_plan(command, sources, plan, options.part(Resources), recognise, listener=listener)
+    one_table = is_one_table(data)
+    is_tuning = command == "tune"
+    with opening_line(about_the_default(options, for_one_table=one_table) if is_tuning else None) as say_opening:
+
+        def on_progress(progress: Progress) -> None:
+            say_opening()
+            if listener:
+                listener(progress)
+
+        plan = plan_tuning(options, for_one_table=one_table) if is_tuning else plan_evaluation(options)
+        sources = sources_for(data, options.with_values(positive=plan.decision.positive))  # `evaluate` may inherit it
+        resources = options.part(Resources)
+        return execute_plan(command, sources, plan, resources, recognise, listener=on_progress, one_table=one_table)
 
 
 def compare(given: Experiment, listener: Listener | None = None) -> Run:

@@ -17,7 +17,7 @@ import typer
 
 from tests.cli.test_reading_flags import COMMANDS as READING_COMMANDS
 from tests.cluster import RealCluster
-from tests.support import customers, records, shipped
+from tests.support import FAULTS, customers, records, shipped
 from wekatune.cli.main import app
 from wekatune.cli.printing import Format
 from wekatune.metrics.registry import METRICS, find_measure
@@ -69,7 +69,7 @@ def searches(command):
         (f"{command} a.csv {TREE} --outer-folds 3", r"nested cross-validation \(3 folds"),
         (f"{command} here/dev --reshuffle 3 {TREE}", "J48 reshuffled gets"),
         (f"{command} a.csv {TREE} --baseline OneR", "the baseline OneR gets"),
-        (f"{command} a.csv {TREE} --grid M=1:40:1 --budget 1 --format csv", r",False,9\n"),
+        (f"{command} a.csv {TREE} --grid M=1:40:1 --budget 1 --format csv", r",False,9,J48-tuned,,\n"),
         (f"{command} a.csv {GRID}\n{command} a.csv {GRID} --engine stock", r"J48 tuned \(stock\)"),
         (f"{command} a.csv {GRID} --engine staged --race", "J48 tuned race gets"),
         (f"{command} a.csv {GRID} --time-limit 0.00001s", "Time ran out"),
@@ -145,6 +145,7 @@ ACTS = [
 CHANGES = [
     (f"{PLAIN['explain']} --metric auc", "--seed 3"),
     (f"{PLAIN['compare']} --metric f1", "--positive yes"),
+    *((f"{name} {FAULTS / 'estimates/groups.csv'} {TREE}", "--independent") for name in ("tune", "evaluate")),
     ("data split a.csv --no-shuffle", "--shuffle"),
     ("data split a.csv", "--seed 1"),
     ("data corrupt a.csv", "--seed 2"),
@@ -159,6 +160,8 @@ WARNS = [
     (f"tune a.csv {TREE} --time-limit 9", "--time-limit"),
     (f"tune a.csv {GRID} --budget 3", "--budget"),
     (f"tune a.csv {TREE} --reshuffle 1", "--reshuffle"),
+    (f"tune a.csv {TREE} --test b.csv --independent", "--independent"),
+    (f"compare visits.csv {TREE} --group guest --independent", "--independent"),
     (f"tune a.csv {TREE} --metric auc --threshold auto", "--threshold auto"),
     (f"tune a.csv {TREE} --test b.csv --outer-folds 2", "The test part"),
     (f"tune a.csv {TREE} --metric error --cost-matrix '0 1; 2 0'", "--metric"),

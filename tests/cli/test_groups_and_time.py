@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, cross_val_predict, cross_validate
 
 import wekatune
 from tests.support import FAULTS, customers, records
@@ -13,11 +13,7 @@ REPEATED = FAULTS / "decisions/repeated-customers.csv"
 NEIGHBOUR = ["--learner", "IBk", "--grid", "K=1,3", "--folds", "3"]
 
 
-def test_repeated_customers_get_a_warning_and_with_their_group_an_honest_score(cli):
-    done = cli("tune", REPEATED, *NEIGHBOUR, "--format", "csv")
-    assert "--group customer" in done.err
-    assert float(records(done.out)[0]["tuned_error"]) < 0.05
-
+def test_repeated_customers_get_an_honest_score_with_their_group(cli):
     done = cli("tune", REPEATED, *NEIGHBOUR, "--group", "customer", "--format", "csv")
     [row] = records(done.out)
     assert "--group" not in done.err
@@ -40,7 +36,7 @@ def test_time_exposes_a_rule_that_changes(cli):
     table.sample(frac=1, random_state=0).to_csv("a.csv", index=False)
     shuffled, in_order = (
         float(records(cli("tune", "a.csv", *NEIGHBOUR, "--format", "csv", *flags).out)[0]["tuned_error"])
-        for flags in ([], ["--time", "day"])
+        for flags in (["--independent"], ["--time", "day"])
     )
     assert shuffled < 0.2 < 0.8 < in_order
 
@@ -55,14 +51,15 @@ def test_time_exposes_a_rule_that_changes(cli):
     ],
 )
 def test_bad_columns(cli, flags, message):
-    assert message in cli("tune", customers(Path("a.csv")), "--folds", "2", *flags, code=2).err
+    assert message in cli("tune", customers(Path("a.csv")), "--learner", "J48", "--folds", "2", *flags, code=2).err
 
 
-def test_twins_get_a_warning_unless_chance_explains_them(cli):
-    table = pd.read_csv(customers(Path("a.csv"), 60)).drop(columns="customer").assign(height=range(60), id2=range(60))
-    pd.concat([table] * 3).to_csv("twins.csv", index=False)
-    pd.concat([table[["plan", "churned"]]] * 3).to_csv("coarse.csv", index=False)
-    log = cli("tune", "twins.csv", "coarse.csv", "--learner", "J48", "--class", "churned").err
+def test_twins_in_a_test_part_get_a_warning_unless_chance_explains_them(cli):
+    table = pd.read_csv(customers(Path("a.csv"), 60)).drop(columns="customer").assign(height=np.arange(60) / 7)
+    for part in ("train", "test"):
+        table.to_csv(f"twins_{part}.csv", index=False)
+        table[["plan", "churned"]].to_csv(f"coarse_{part}.csv", index=False)
+    log = cli("tune", "twins_train.csv", "coarse_train.csv", "--learner", "J48", "--class", "churned").err
     assert re.search(r"exact twin among the training rows \(\d+% in twins\)", log)
 
 
@@ -76,3 +73,13 @@ def test_the_estimator_takes_groups_and_a_splitter():
     assert cv_error() < 0.1 < 0.35 < cv_error(groups)
     outside = cross_val_predict(wekatune.WekaTuneClassifier("IBk", folds=2), X, y, groups=groups, cv=GroupKFold(3))
     assert cv_error(groups, cv=GroupKFold(3)) == pytest.approx(np.mean(outside != y))
+
+
+def test_groups_reach_the_inner_search_as_the_manual_shows():
+    X = pd.read_csv(REPEATED).drop(columns="month")
+    y, groups = X.pop("churned"), X.pop("customer")
+    model = wekatune.WekaTuneClassifier("IBk", folds=2)
+    found = cross_validate(
+        model, X, y, cv=GroupKFold(2), groups=groups, params={"groups": groups}, return_estimator=True
+    )
+    assert all(fitted.best_score_ < -0.3 for fitted in found["estimator"])

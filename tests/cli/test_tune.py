@@ -40,7 +40,7 @@ def test_csv_is_one_header_and_one_row_a_dataset(cli):
     done = cli("tune", shipped("labor"), shipped("vote"), *SMALL_GRID, "--format", "csv", "--quiet")
     header, *rows = done.out.splitlines()
     assert header.startswith(CONTRACT)
-    assert header.endswith(",P,I")
+    assert header.endswith(",P,I,method,group,time")
     assert [row.split(",")[:6] for row in rows] == [
         ["labor", "38", "19", "16", "1", "5"],
         ["vote", "291", "144", "16", "12", "2"],

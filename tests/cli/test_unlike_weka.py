@@ -41,7 +41,7 @@ def test_attribute_weights_count_and_stay_with_the_model(cli):
     labelled = records(cli("predict", "reports/latest/models/attribute-weight.model", test).out)
     actual = [line[-1] for line in test.read_text().partition("@data")[2].split()]
     assert sum(row["predicted"] != label for row, label in zip(labelled, actual, strict=True)) == 17
-    assert "cannot take this data" in cli("tune", train, code=2).err
+    assert "cannot take this data" in cli("tune", train, "--method", "l5", code=2).err
     assert "strong numeric {0.01}" in Path(cli("data", "split", train).out.split()[0]).read_text()
 
 

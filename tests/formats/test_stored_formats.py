@@ -44,7 +44,8 @@ def stored(cli, version):
 def assert_prints(done, expected):
     """Numbers may differ in their last digits, as between two builds of NumPy."""
     Path("printed.csv").write_text(done.out)
-    pd.testing.assert_frame_equal(pd.read_csv("printed.csv"), pd.read_csv(expected), rtol=1e-9)
+    printed = pd.read_csv("printed.csv").drop(columns=["method", "group", "time"], errors="ignore")  # added since
+    pd.testing.assert_frame_equal(printed, pd.read_csv(expected), rtol=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +130,12 @@ def test_the_pickled_estimator(stored):
     assert estimator.predict(rows).tolist() == expected.pop("predicted").tolist()
     np.testing.assert_allclose(estimator.predict_proba(rows), expected)
     assert clone(estimator).fit(rows, estimator.predict(rows)).best_params_.keys() == estimator.best_params_.keys()
+
+
+def test_a_pickle_that_relied_on_the_old_default_keeps_it():
+    estimator = wekatune.WekaTuneClassifier.__new__(wekatune.WekaTuneClassifier)
+    estimator.__setstate__({"method": None, "learner": None, "grid": None})
+    assert estimator.method == "l5"
 
 
 def test_a_pickle_from_a_later_release_is_refused(monkeypatch):

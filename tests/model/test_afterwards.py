@@ -13,7 +13,8 @@ import pytest
 import wekatune
 from tests.support import FAULTS, ROOT, planted, records
 from wekatune.backends.weka import serialization
-from wekatune.model.explanation import Explanation, Importance
+from wekatune.model.explanation import Explanation
+from wekatune.model.importance import Importance
 from wekatune.report.model.verdict import relies_on
 
 MODEL = Path("reports/latest/models/a.model")
@@ -135,13 +136,13 @@ def test_any_metric_comes_with_the_errors_interval_and_the_rivals(tuned):
 @pytest.mark.parametrize(
     ("importances", "named"),
     [
-        ({"a": (0.3, 0.02), "b": (0.05, 0.01), "c": (0.002, 0.001)}, "It relies most on a, b."),
-        ({"a": (0.3, 0.02), "b": (0.05, 0.06), "c": (0.04, 0.01)}, "It relies most on a."),
-        ({"a": (0.02, 0.03), "b": (0.004, 0.002)}, "No single column clearly matters to it."),
+        ({"a": (0.3, True), "b": (0.05, True), "c": (0.002, True)}, "It relies most on a, b."),
+        ({"a": (0.3, True), "b": (0.05, False), "c": (0.04, True)}, "It relies most on a, c."),
+        ({"a": (0.02, False), "b": (0, True)}, "No single column clearly matters to it."),
     ],
 )
-def test_no_column_is_named_that_is_slight_or_ranks_below_a_doubtful_one(importances, named):
-    ranked = [Importance(column, *figures) for column, figures in importances.items()]
+def test_no_column_is_named_that_is_slight_or_doubtful(importances, named):
+    ranked = [Importance(column, mean, 0.01, is_clear) for column, (mean, is_clear) in importances.items()]
     assert relies_on(Explanation("error", 100, 5, ranked, [])) == named
 
 

@@ -114,17 +114,40 @@ def test_poor_probabilities_are_warned_of_until_they_are_calibrated(cli):
         assert ("--calibrate mends" in cli("predict", MODELS / "a.model", "a.csv", "--probabilities").err) is warned
 
 
-@pytest.mark.parametrize("method", [ROOT / "benchmarks/weka-only.toml", "auto"], ids=["Weka's members", "auto"])
-def test_rare_frauds_cost_less_than_under_either_constant_answer(cli, method):
-    plain = said(cli("tune", *RARE, "--method", method))
+def test_rare_frauds_cost_less_than_under_either_constant_answer(cli):
+    method = "--method", ROOT / "benchmarks/weka-only.toml"
+    plain = said(cli("tune", *RARE, *method))
     promised = re.search(
         r"mean cost is .* answering \"fraud\" 0\.977.* auto would take the mean cost from \S+ to (\S+)\.", plain
     )
-    cost = re.search(
-        r"model's mean cost is (\d\.\d+)", said(cli("tune", *RARE, "--method", method, "--threshold", "auto"))
-    )[1]
-    assert float(cost) < 0.977
+    cost = re.search(r"model's mean cost is (\d\.\d+)", said(cli("tune", *RARE, *method, "--threshold", "auto")))[1]
     assert promised[1] == cost
+    assert float(cost) < 0.977
+
+
+def test_with_no_flag_a_rare_class_costs_less_on_new_rows_than_under_either_constant_answer(cli):
+    cli("tune", FAULTS / "estimates/rare.csv", "--cost-matrix", "0 1; 30 0")
+    new = FAULTS / "estimates/rare-new.csv"
+    [row] = records(cli("score", MODELS / "rare.model", new, "--format", "csv").out)
+    share = (pd.read_csv(new).y == "yes").mean()
+    assert float(row["cost"]) < 0.85 * min(30 * share, 1 - share)
+
+
+def test_with_two_classes_calibration_keeps_the_order_of_the_rows(cli):
+    def chances(*flags):
+        cli("tune", FAULTS / "estimates/rare.csv", "--folds", "5", "--grid", "P=100", "--grid", "I=30", *flags)
+        done = cli("predict", MODELS / "rare.model", FAULTS / "estimates/rare-new.csv", "--probabilities")
+        return pd.Series([float(row["probability_yes"]) for row in records(done.out)])
+
+    assert chances("--calibrate").corr(chances(), method="spearman") > 0.99999
+
+
+@pytest.mark.parametrize("informative", [True, False])
+def test_no_calibration_makes_two_probabilities_equal(informative):
+    rare = np.concatenate([[0], np.logspace(-200, -1, 200), np.linspace(0.2, 1, 199)])
+    actual = np.random.default_rng(0).random(400) < (rare if informative else 1 - rare)
+    seen = Predictions(np.column_stack([1 - rare, rare]), actual.astype(int), np.ones(400))
+    assert (np.diff(fit_calibration(seen).apply(seen.probabilities)[:, 1]) > 0).all()
 
 
 def test_a_rare_class_gets_the_advice_of_a_threshold(cli):

@@ -82,7 +82,7 @@ def test_foreign_classes_and_damaged_files_are_refused(cli, tmp_path):
         (serialization.dump(java("java.util.ArrayList")()), "no classifier"),
         (whole[: len(whole) // 2], "not a whole Weka model"),
         (whole[:-9], "not a whole Weka model"),
-        (whole.replace(b'{"version":2', b'{"version":9'), "newer wekatune"),
+        (whole.replace(b'{"version":3', b'{"version":9'), "newer wekatune"),
         (b"text", "not a whole Weka model"),
     ]:
         Path("bad.model").write_bytes(content)

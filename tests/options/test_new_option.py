@@ -26,7 +26,7 @@ def test_the_command_the_function_and_the_estimator_all_take_it(tmp_path, monkey
             from wekatune.model.decision import DecisionRule
             return Trained(fit, Decision(rule=DecisionRule.at_threshold(0, self.options.always, 2)))
 """
-    place = "        if not self.options.calibrate and self.options.threshold is None:"
+    place = "        return await with_decision("
     replace_in(package / "model/build.py", place, behaviour + place)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(package.parent))

@@ -85,7 +85,7 @@ def test_the_study_leads_with_both_verdicts_and_leaves_no_claim_untested(study):
     first, second = study.answer
     assert "boosting" in first
     assert "resilience" in second
-    assert len(study.sections) == 9
+    assert len(study.sections) == 10
     for section, name, claims in zip(study.sections, ("paper-claims", "resilience-claims"), (9, 12), strict=False):
         verdicts = {claim: verdict for claim, _, verdict, *_ in tables(section.blocks)[name].rows}
         assert len(verdicts) == len(tables(section.blocks)[name].rows) == claims

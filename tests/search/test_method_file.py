@@ -40,7 +40,3 @@ def test_members_always_blend(tmp_path, caplog, flag):
 def test_auto_1_is_gone_and_its_successor_is_named():
     with pytest.raises(InputError, match=r"mean auto\?"):
         load_method("auto-1")
-
-
-def test_a_member_that_is_not_wekas_is_no_learner(cli):
-    assert "[[members]]" in cli("tune", "a.csv", "--learner", "lightgbm -num_leaves 8", code=2).err

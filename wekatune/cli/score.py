@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from wekatune.cli import flags
-from wekatune.cli.printing import show
+from wekatune.cli.printing import Format, show
 from wekatune.core.notices import log
 from wekatune.options.commands import ApplyOptions
 from wekatune.options.declaring import Options
@@ -16,14 +16,16 @@ def score(
 ) -> None:
     """Score a saved model on labelled rows, without fitting, and say which columns have drifted."""
     from wekatune.cli.inputs import load_model
-    from wekatune.model.drift import find_drift
-    from wekatune.model.prediction import predict_labelled
+    from wekatune.model.drift import warn_of_drift
+    from wekatune.model.prediction import about_training_rows, predict_labelled
     from wekatune.report.model.scores import score_blocks, score_row
 
     model = load_model(model_file, options)
     labelled = predict_labelled(model, file, options.part(Dialect))
-    histograms = model.metadata.histograms
-    drifted = find_drift(histograms, labelled.rows) if histograms else None
-    if drifted:
-        log.warning("%s: drifted since training: %s.", file, ", ".join(drift.column for drift in drifted))
+    if labelled.training_share and output.format in (Format.csv, Format.json):  # the other formats open with it
+        log.warning("%s: %s", file, about_training_rows(model, labelled.training_share))
+    watch = model.drift_watch(of_class=True)
+    watch.add(labelled.rows)
+    drifted = watch.drifted() if model.metadata.histograms else None
+    warn_of_drift(file, drifted or [])
     show(output.format, [score_row(model, labelled, drifted)], lambda: score_blocks(model, labelled, drifted))

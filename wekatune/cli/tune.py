@@ -11,7 +11,7 @@ from wekatune.options.declaring import Options
 
 
 def tune(paths: flags.Paths, options: Annotated[Options, TuneOptions], output: flags.Output) -> None:
-    """Choose options by cross-validation, refit, and score against the baseline and Naive Bayes."""
+    """Find a good model for a table, save it, and say how often it will be wrong on new rows."""
     _run_and_print("tune", paths, options, output.format)
 
 

@@ -158,6 +158,9 @@ class Dataset:
     def weighted(self) -> bool:
         return bool((self.weights != 1).any())
 
+    def without_weights(self) -> Self:
+        return replace(self, weights=np.ones(len(self)))
+
     @property
     def has_attribute_weights(self) -> bool:
         return any(self.attributes[column].weight != 1 for column in self.features)

@@ -5,7 +5,8 @@ Messages are written with flags, as in `--header-line 0`. A Python caller reads 
 
 import logging
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 log = logging.getLogger("wekatune")
@@ -16,7 +17,7 @@ _FLAG = re.compile(
         \d+\b(?![\w.]*[a-z])       # a number,
         | [,.](?=[ ]for)           # a decimal mark,
         | \d+[a-z]\b               # a size or a time,
-        | staged | stock | auto\b  # or a name
+        | staged | stock | auto\b | l5  # or a name
     ))?
     """,
     re.VERBOSE,
@@ -42,6 +43,11 @@ def typed_command() -> str:
 
 def in_callers_terms(message: str) -> str:
     return message if _command else with_keywords(message)
+
+
+def with_value(flag: str, value: str) -> str:
+    """A flag with text of the user's, quoted so that it works when pasted into a command or a call."""
+    return f"{flag} {shlex.quote(value)}" if _command else f"{with_keywords(flag)}{value!r}"
 
 
 def with_keywords(message: str) -> str:
@@ -95,6 +101,26 @@ def silenced() -> Iterator[None]:
         yield
     finally:
         log.removeFilter(drop)
+
+
+@contextmanager
+def opening_line(text: str | None) -> Iterator[Callable[[], None]]:
+    """Log this just before the first notice, or when told to. Bad input that ends the work sooner gets one message."""
+    pending = [text] if text else []
+
+    def say() -> None:
+        if pending:
+            log.info("%s", pending.pop())
+
+    def say_first(_: logging.LogRecord) -> bool:
+        say()
+        return True
+
+    log.addFilter(say_first)
+    try:
+        yield say
+    finally:
+        log.removeFilter(say_first)
 
 
 def no_effect(option: str, reason: str) -> None:

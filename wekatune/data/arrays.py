@@ -79,6 +79,8 @@ def _checked_weights(sample_weight: ArrayLike) -> Floats:
     weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, ensure_non_negative=True)
     if weights.ndim != 1 or not weights.any():
         raise InputError("sample_weight needs one weight a row, and not all zero.")
+    if weights.mean() < 1:  # Weka takes a weight for a count of rows, so that weights of 1/n would make one row
+        weights = weights / weights.mean()
     return np.asarray(weights)
 
 

@@ -27,7 +27,7 @@ class Failure:
 
 
 async def for_each(
-    sources: Sequence[Source], work: Callable[[Split], Awaitable[Result]], *, keep_text: bool = False
+    sources: Sequence[Source], work: Callable[[Split], Awaitable[Result]]
 ) -> tuple[list[Result], list[Failure]]:
     """Load every source, then run `work` on them concurrently. Return results and failures in the sources' order."""
     splits: dict[int, Split] = {}
@@ -36,7 +36,7 @@ async def for_each(
 
     for position, source in enumerate(sources):
         try:
-            splits[position] = load(source, keep_text=keep_text)
+            splits[position] = load(source)
         except _DATASET_ERRORS as error:
             failures[source.name] = _describe_failure(source, error)
         await asyncio.sleep(0)  # Loading blocks the event loop, so give it a chance to handle Ctrl-C.

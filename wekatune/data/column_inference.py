@@ -7,16 +7,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from wekatune.core.dataset import Floats
 from wekatune.core.errors import InputError
-from wekatune.core.notices import log
+from wekatune.core.notices import log, with_value
 from wekatune.data import dates, labels, numbers
 from wekatune.data.missing import MissingValues, count_texts_read_as_missing
 from wekatune.data.schema import Field
 from wekatune.data.table import Column, Table
+
+KeptText = Literal["none", "free text", "all"]
+"""Which columns of text are learnt from without --text. "all" takes in an ARFF string that holds identifiers."""
 
 _FEW_LABELS = 30
 """Up to this many different values are an ordinary number of labels, for the class or for another column."""
@@ -60,8 +64,7 @@ class ColumnInference:
     column: Column
     flag: str | None
     """The flag in which the user named this column, if any: "nominal", "numeric" or "text"."""
-    keep_text: bool
-    """Whether free text is kept even without --text."""
+    keep_text: KeptText
     all_columns: Sequence["ColumnInference"] = ()
     """All the columns that are not ignored. They are consulted if this one's decimal mark is ambiguous."""
 
@@ -127,7 +130,8 @@ class ColumnInference:
         """Follow an ARFF declaration or a frame's dtype. A frame's numbers may be row numbers, so they go on."""
         column = self.column
         if column.kind == "string":
-            return Field(column.name, "text") if self.keep_text else LeftOut("text; --text mines its words")
+            is_kept = self.keep_text == "all" or (self.keep_text == "free text" and self._holds_phrases())
+            return self._text_field() if is_kept else LeftOut("text; --text mines its words")
         if column.kind == "nominal":
             return self._nominal_field() if column.distinct.texts else LeftOut("empty")
         if column.kind == "date":
@@ -204,11 +208,10 @@ class ColumnInference:
 
         if all(map(_NUMBER_LIKE.fullmatch, texts[:_SAMPLE_SIZE])):
             return LeftOut("identifier, or amounts or dates in an unknown or mixed form; write those plainly")
-        phrase_count = sum(" " in text for text in texts)
-        if phrase_count <= len(texts) / 2:
+        if not self._holds_phrases():
             return LeftOut("identifier or free text; --nominal keeps it, and --text mines its words")
-        if self.keep_text:
-            return Field(self.column.name, "text")
+        if self.keep_text != "none":
+            return self._text_field()
         return LeftOut("free text; --text mines its words")
 
     # Making fields
@@ -216,6 +219,16 @@ class ColumnInference:
     def _nominal_field(self) -> Field:
         column_labels = labels.find_labels(self.column, self._missing, self._evident_mark or ".")
         return Field(self.column.name, "nominal", column_labels, decimal=self._evident_mark)
+
+    def _text_field(self) -> Field:
+        name = self.column.name
+        log.info(
+            "%s: the words in %s are learnt from. %s leaves them out.",
+            self.table.source,
+            name,
+            with_value("--ignore", name),
+        )
+        return Field(name, "text")
 
     def _numeric_field(self) -> Field:
         return Field(self.column.name, "numeric", decimal=self._choose_decimal_mark(), unit=self._unit)
@@ -287,6 +300,10 @@ class ColumnInference:
         present = set(self._present_texts)
         is_present = [text in present for text in distinct.texts]
         return int(distinct.counts()[is_present].sum())
+
+    def _holds_phrases(self) -> bool:
+        texts = self._present_texts
+        return sum(" " in text for text in texts) > len(texts) / 2
 
     def _is_continuous(self) -> bool:
         """Tell whether the column is all numbers, and has fractions or too many different ones to be a class."""

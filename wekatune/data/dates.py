@@ -48,6 +48,10 @@ def _list_patterns() -> list[str]:
 _PATTERNS = _list_patterns()
 
 
+def is_time_of_day(pattern: str) -> bool:
+    return pattern in _TIMES_OF_DAY
+
+
 def patterns_that_fit(column: Column, missing: MissingValues) -> list[str]:
     """Find a pattern for each different way to read the whole column.
 
@@ -113,12 +117,12 @@ def _retry_with_other_patterns(column: Column, values: Floats, pattern: str, mis
     time of day for a date.
     """
     texts = column.distinct.texts
-    is_time_of_day = pattern in _TIMES_OF_DAY
-    alternatives = [other for other in patterns_that_fit(column, missing) if (other in _TIMES_OF_DAY) == is_time_of_day]
+    fitting = patterns_that_fit(column, missing)
+    alternatives = [other for other in fitting if is_time_of_day(other) == is_time_of_day(pattern)]
     if len(alternatives) == 1:
         values = _parse(texts, alternatives[0])
 
-    unambiguous_patterns = _TIMES_OF_DAY if is_time_of_day else [ISO]
+    unambiguous_patterns = _TIMES_OF_DAY if is_time_of_day(pattern) else [ISO]
     for other in unambiguous_patterns:
         values = np.where(np.isnan(values), _parse(texts, other), values)
     return values

@@ -5,18 +5,15 @@ from collections.abc import Sequence
 
 from wekatune.core.errors import InputError
 from wekatune.core.notices import log
-from wekatune.data.column_inference import ColumnInference, LeftOut
+from wekatune.data.column_inference import ColumnInference, KeptText, LeftOut
 from wekatune.data.schema import Field, Schema
 from wekatune.data.sparse import SparseTable
 from wekatune.data.table import Column, Table
 from wekatune.options.groups import Roles
 
 
-def infer_schema(table: Table, roles: Roles | None = None, *, keep_text: bool = False) -> Schema:
-    """Decide what becomes of each column, and tell the user wherever that is a guess.
-
-    `keep_text` keeps columns of free text, for a learner that reads text itself.
-    """
+def infer_schema(table: Table, roles: Roles | None = None, *, keep_text: KeptText = "none") -> Schema:
+    """Decide what becomes of each column, and tell the user wherever that is a guess."""
     if roles is None:
         roles = Roles()
     flags = _flags_by_column(table, roles)
@@ -36,7 +33,8 @@ def infer_schema(table: Table, roles: Roles | None = None, *, keep_text: bool = 
         )
 
     for column in ignored:
-        left_out[column.name] = "you said so"
+        is_group = roles.group is not None and column is table.find(roles.group)
+        left_out[column.name] = "it names each row's group" if is_group else "you said so"
     field_names = [field.name for field in fields]
     return Schema(
         fields=tuple(fields),

@@ -50,6 +50,10 @@ class Field:
         nominal_labels = self.labels if self.kind == "nominal" else None
         return Attribute(self.name, nominal_labels, self.weight, is_text=self.kind == "text")
 
+    @property
+    def is_time_of_day(self) -> bool:
+        return self.kind == "date" and dates.is_time_of_day(self.date_pattern)
+
     def typed(self, label: str) -> Any:
         """Convert a label to the Python type that it had in the training data."""
         if self.holds == "bool":

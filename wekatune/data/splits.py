@@ -12,19 +12,21 @@ import pandas as pd
 from wekatune.core.dataset import Dataset, Floats, Rows
 from wekatune.core.errors import InputError, counted, near_match
 from wekatune.core.notices import log, no_effect
+from wekatune.data.column_inference import KeptText
 from wekatune.data.inference import infer_schema
 from wekatune.data.labels import read as read_labels
 from wekatune.data.paths import dataset_name, find_test_file, list_data_files
 from wekatune.data.reading import read_table
 from wekatune.data.schema import Schema
-from wekatune.data.structure import add_structure, warn_of_repeated_identifiers
+from wekatune.data.structure import add_structure
 from wekatune.data.table import Column, Table, is_frame
 from wekatune.options.declaring import Options
-from wekatune.options.groups import Datasets, Dialect, Roles
+from wekatune.options.groups import Datasets, Dialect, Roles, Structure
 from wekatune.resampling import HeldOutThird, shuffled_positions
 
 _STUDY_TEST_PERCENT = 33
 _MAX_LABELS_SHOWN = 5
+_SLIGHT_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,7 @@ class Source:
     """A path, a frame, or None if there is no test part."""
     roles: Roles = field(default_factory=Roles)
     dialect: Dialect = field(default_factory=Dialect)
+    keep_text: KeptText = "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,8 @@ class Split:
     train_extras: Mapping[str, Any] = field(default_factory=dict)
     """The training columns that are not learnt from, such as identifiers, as they were given."""
     test_extras: Mapping[str, Any] = field(default_factory=dict)
+    structure: Structure = field(default_factory=Structure)
+    """The columns that the rows' groups and times come from."""
 
     def joined(self) -> Dataset:
         """Return all rows, with the test rows first. That is their order before `split_by_recipe` cuts them."""
@@ -87,18 +92,14 @@ class Split:
         )
 
 
-def load(source: Source, *, keep_text: bool = False) -> Split:
-    """Read a source. The training part decides the schema, and the test part is read by it.
-
-    `keep_text` keeps columns of free text, for a learner that reads text itself.
-    """
+def load(source: Source) -> Split:
+    """Read a source. The training part decides the schema, and the test part is read by it."""
     table = read_table(source.train, source.dialect)
-    schema = infer_schema(table, source.roles, keep_text=keep_text)
+    schema = infer_schema(table, source.roles, keep_text=source.keep_text)
     train = add_structure(schema.encode(table), table, source.roles)
     train = replace(train, positive=positive_class(train, source.roles.positive))
 
-    if source.roles.group is None:
-        warn_of_repeated_identifiers(table, schema)
+    _warn_of_slight_weights(table.source, train)
     unlabelled_count = int(np.isnan(train.classes).sum())
     if unlabelled_count:
         log.info("%s: %s without a class will not be used.", table.source, counted(unlabelled_count, "row"))
@@ -113,10 +114,27 @@ def load(source: Source, *, keep_text: bool = False) -> Split:
         labels=train.labels,
         arff=source.train if weka_reads_the_same else None,
         train_extras=schema.passed_through(table),
+        structure=Structure(group=_as_spelled(table, source.roles.group), time=_as_spelled(table, source.roles.time)),
     )
     if source.test is None:
         return split
     return _add_test_part(split, source)
+
+
+def _as_spelled(table: Table, name: str | None) -> str | None:
+    column = table.find(name) if name else None
+    return column.name if column else None
+
+
+def _warn_of_slight_weights(source: str, dataset: Dataset) -> None:
+    if 0 < dataset.weights.sum() < _SLIGHT_WEIGHT * len(dataset):
+        log.warning(
+            "%s: the weights of its %s add up to only %.3g. Weka takes a weight for a count of rows, so its learners "
+            "will see too few to learn from. Scale the weights to a mean of 1.",
+            source,
+            counted(len(dataset), "row"),
+            dataset.weights.sum(),
+        )
 
 
 def _is_read_as_declared(table: Table, schema: Schema) -> bool:
@@ -184,6 +202,15 @@ def split_by_recipe(dataset: Dataset, shuffle_seed: int | None) -> tuple[Dataset
     order = np.arange(row_count) if shuffle_seed is None else shuffled_positions(row_count, shuffle_seed)
     test_size = (row_count * _STUDY_TEST_PERCENT + 50) // 100  # RemovePercentage rounds halves up.
     return dataset.take(order[test_size:]), dataset.take(order[:test_size])
+
+
+def is_one_table(data: Any) -> bool:
+    """A frame or a file, as opposed to a suite: a folder, or several of any."""
+    if is_frame(data):
+        return True
+    if isinstance(data, str | PathLike):
+        return not Path(data).is_dir()
+    return isinstance(data, Sequence) and len(data) == 1 and is_one_table(data[0])
 
 
 def sources_for(data: Any, options: Options) -> list[Source]:

@@ -1,6 +1,6 @@
 """Reads how a table's rows depend on each other: the groups that they form, and their order in time."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -11,23 +11,11 @@ from wekatune.core.errors import InputError, counted
 from wekatune.core.notices import log
 from wekatune.data import dates, numbers
 from wekatune.data.missing import MissingValues, count_texts_read_as_missing
-from wekatune.data.schema import Schema
 from wekatune.data.table import Column, Table
-from wekatune.options.groups import Roles
-
-# A column of identifiers suggests groups if it has this many different ones, and this share of the rows have one
-# that repeats.
-_MIN_GROUPS = 15
-_MIN_SHARE_REPEATED = 0.25
-
-_IDENTIFIER_VALUE = re.compile(r"[A-Za-z]+[-_ ]?\d+")  # such as C0042
-_GROUP_COLUMN_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|customer|client|patient|subject|user|account|person|participant|household|student)"
-    r"($|[\W_](id|no|nr|number|code|name)$))|[a-z]I[dD]$"
-)
+from wekatune.options.groups import Structure
 
 
-def add_structure(dataset: Dataset, table: Table, roles: Roles) -> Dataset:
+def add_structure(dataset: Dataset, table: Table, roles: Structure) -> Dataset:
     """Return the dataset with the groups and times from the table's --group and --time columns."""
     missing = MissingValues(table.dialect.missing, table.typed)
     groups = None
@@ -76,41 +64,36 @@ def _read_times(table: Table, column: Column, missing: MissingValues) -> Floats:
     return values
 
 
-def warn_of_repeated_identifiers(table: Table, schema: Schema) -> None:
-    """Suggest --group for the first column that seems to identify customers or the like, with several rows each."""
-    if schema.sparse:
-        return
-    for column in table.columns:
-        if column.name == schema.target.name or not _looks_like_identifier(column):
-            continue
-        sizes = _group_sizes(column)
-        rows_with_repeats = sizes[sizes > 1].sum()
-        if len(sizes) >= _MIN_GROUPS and rows_with_repeats >= _MIN_SHARE_REPEATED * len(table):
-            log.warning(
-                "%s: %s looks like an identifier that repeats (%s in %s). If rows of one %s are alike, scores will "
-                "be too good: keep them together with --group %s.",
-                table.source,
-                column.name,
-                counted(len(sizes), "value"),
-                counted(len(table), "row"),
-                column.name,
-                column.name,
-            )
-            return
-
-
-def _looks_like_identifier(column: Column) -> bool:
-    """Judge by the column's name, and by its first label or cell."""
-    if _GROUP_COLUMN_NAME.search(column.name):
-        return True
-    texts = column.declared.labels if column.declared else column.head(1).distinct.texts
-    return bool(texts and _IDENTIFIER_VALUE.fullmatch(texts[0]))
-
-
-def _group_sizes(column: Column) -> Ints:
-    """Count the rows of each text that occurs in the column and is not a missing value."""
-    distinct = column.distinct
+def clear_dates(column: Column) -> Floats | None:
+    """The column's moments, if it holds dates that can be read in just one way."""
     missing = MissingValues()
-    is_name = [not missing.among_words(text) for text in distinct.texts]
-    sizes = distinct.counts()[is_name]
-    return sizes[sizes > 0]
+    patterns = dates.patterns_that_fit(column, missing)
+    if len(patterns) != 1 or dates.is_time_of_day(patterns[0]):
+        return None
+    return dates.read(column, patterns[0], missing)
+
+
+def group_codes(column: Column) -> Ints:
+    """A number for each value, and -1 for a missing one."""
+    codes, texts = column.distinct
+    missing = MissingValues()
+    blanks = [code for code in np.flatnonzero(column.distinct.counts() > 1) if missing.among_words(texts[code])]
+    return np.where(np.isin(codes, blanks), -1, codes)
+
+
+def with_missing_apart(codes: Ints) -> Ints:
+    """Number the codes in the order of their first rows, and give each row of -1 a number of its own."""
+    numbers, _ = pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))
+    return np.asarray(numbers)
+
+
+def row_checksums(dataset: Dataset, columns: Iterable[int]) -> Ints:
+    """Equal for the rows that are equal in these columns."""
+    texts = dataset.texts_by_column
+    cells = {column: texts[column] if column in texts else _in_one_form(dataset.column(column)) for column in columns}
+    return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(cells), index=False).to_numpy().view(np.int64))
+
+
+def _in_one_form(values: Floats) -> Floats:
+    """NaN has many bit patterns, and 0 has two."""
+    return np.where(np.isnan(values), np.nan, values + 0.0)

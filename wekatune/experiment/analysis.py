@@ -13,7 +13,7 @@ from wekatune.experiment.scoring import ScoringFolds, metrics_of
 from wekatune.metrics.curves import ThresholdCurve, calibration_curve, threshold_curve
 from wekatune.metrics.measure import Metric
 from wekatune.metrics.predictions import Predictions
-from wekatune.metrics.registry import METRICS
+from wekatune.metrics.registry import METRICS, brier
 from wekatune.model.build import Trained
 from wekatune.model.decision import Decision, fit_decision
 from wekatune.model.explanation import Explanation
@@ -41,6 +41,7 @@ async def analyse_model(
     metrics = metrics_of(plan)
     metric = metrics[plan.measure_name]
     class_weights = split.train.class_weights
+    constant = predictions.constant(class_weights)
     commonest = int(class_weights.argmax())
     # With costs, the safest constant answer need not be the commonest class.
     answers = range(len(class_weights)) if plan.search.cost_matrix else [commonest]
@@ -50,9 +51,8 @@ async def analyse_model(
     _warn_of_scarce_classes(split.name, split.train)
     safest = min(score_if_always, key=lambda label: metric.loss(score_if_always[label]))
     if metric.of_labels and metric.loss(metric.score(predictions)) > metric.loss(score_if_always[safest]):
-        _warn_of_losing_to(split.name, split.train.labels[safest], plan)
+        _warn_of_losing_to(split.name, split.train.labels[safest], plan, brier(predictions) < brier(constant))
 
-    constant = predictions.constant(class_weights)
     return ModelAnalysis(
         positive=predictions.positive,
         decision=decision,
@@ -86,9 +86,13 @@ def _warn_of_scarce_classes(name: str, train: Dataset) -> None:
         )
 
 
-def _warn_of_losing_to(name: str, label: str, plan: Plan) -> None:
-    is_blend = isinstance(plan.method, Blend)
-    advice = "The columns may say too little about the class." if is_blend else "Try --method auto."
+def _warn_of_losing_to(name: str, label: str, plan: Plan, has_useful_probabilities: bool) -> None:
+    if not isinstance(plan.method, Blend):
+        advice = "Try --method auto."
+    elif has_useful_probabilities:
+        advice = "Its probabilities still beat the classes' overall shares, so rank the rows by those."
+    else:
+        advice = "The columns may say too little about the class."
     log.warning('%s: the model scores worse than always answering "%s". %s', name, label, advice)
 
 
@@ -107,7 +111,11 @@ async def _threshold_gain(
 ) -> ThresholdGain | None:
     """What `--threshold auto` would gain, where there is no threshold though a class is rare or costs are given."""
     costs = plan.search.cost_matrix
-    if plan.decision.threshold is not None or not (costs or _has_rare_class(folds.split.train)):
+    if (
+        by_fold[0].decision.rule
+        or plan.decision.threshold is not None
+        or not (costs or _has_rare_class(folds.split.train))
+    ):
         return None
     if metric is METRICS["error"] or not metric.of_labels:  # by plain error, it pays to ignore a rare class
         metric = METRICS["balanced-error"]
@@ -116,7 +124,8 @@ async def _threshold_gain(
     with_threshold = []
     for trained, (train, _) in zip(by_fold, folds.folds, strict=True):
         predictions = await out_of_fold(aside, trained.fit.choice, train)
-        with_threshold.append(Trained(trained.fit, fit_decision(predictions, options, metric, costs)))
+        decision = fit_decision(predictions, options, metric, costs, automatic=plan.method.is_automatic)
+        with_threshold.append(Trained(trained.fit, decision))
     without = metric.defined_score(folds.pooled_predictions(by_fold))
     chosen = metric.defined_score(folds.pooled_predictions(with_threshold))
     return None if without is None or chosen is None else ThresholdGain(metric.name, without, chosen)

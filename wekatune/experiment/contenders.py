@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from wekatune.core.dataset import Fold
 from wekatune.core.learner import Learner
 from wekatune.experiment.outside import FoldNumber, Outsider
-from wekatune.model.build import Trained
+from wekatune.model.build import Trained, with_decision
+from wekatune.options.groups import DecisionOptions
 from wekatune.search.choice import Choice
 from wekatune.search.context import SearchContext
 from wekatune.search.fit import Fit, Fitted
@@ -28,5 +29,6 @@ class ContenderFitter:
             fitted = Fitted(outcome.probabilities, outcome.predict_seconds, outcome.facts)
             return Trained(Fit(Choice.untried(Learner(method.name), {}), fitted, outcome.fit_seconds))
         fit = await fit_method(self.context, method, *fold)
+        trained = await with_decision(self.context, method, DecisionOptions(), fit, fold[0])
         # Nothing needs the search's own predictions, which over a hundred folds would fill the memory.
-        return Trained(replace(fit, choice=replace(fit.choice, out_of_fold=None)))
+        return replace(trained, fit=replace(fit, choice=replace(fit.choice, out_of_fold=None)))

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from wekatune.core.dataset import Floats, Ints, Rows
-from wekatune.metrics.predictions import Predictions
+from wekatune.core.dataset import Floats, Rows
 
 _NOTABLE_CLASS_SHIFT = 0.2
 _MANY_TWINS = 0.25
@@ -43,15 +42,3 @@ def twin_share(train: Rows, test: Rows) -> float:
     share = share_seen(sample)
     by_chance = share_seen(np.random.default_rng(1).permuted(sample, axis=0))
     return share if share >= max(_MANY_TWINS, 3 * by_chance) else 0
-
-
-def effective_sample_size(predictions: Predictions, groups: Ints) -> float:
-    """The count of independent rows whose error would vary as much as the error of these groups does."""
-    names, group_of_row = np.unique(groups, return_inverse=True)
-    group_count = len(names)
-    error = predictions.wrong / predictions.total
-    if group_count < 2 or not 0 < error < 1:  # nothing shows how alike a group's rows are, so assume the worst
-        return group_count
-    residuals = np.bincount(group_of_row, predictions.weights * (predictions.mistakes - error))
-    variance = residuals @ residuals / predictions.total**2 * group_count / (group_count - 1)
-    return float(np.clip(error * (1 - error) / max(variance, 1e-300), group_count, len(groups)))

@@ -12,6 +12,7 @@ from wekatune.backends.registry import BACKENDS
 from wekatune.core.folder import OutputFolder
 from wekatune.core.notices import collected_warnings, log, no_effect
 from wekatune.data.batch import Failure, for_each
+from wekatune.data.column_inference import KeptText
 from wekatune.data.splits import Source, Split
 from wekatune.execution.event_loop import complete
 from wekatune.execution.machine import provenance
@@ -22,9 +23,11 @@ from wekatune.experiment.archive import load_runs, save_run
 from wekatune.experiment.artefacts import save_folds, save_model
 from wekatune.experiment.compare_dataset import compare_on_dataset
 from wekatune.experiment.contenders import ContenderFitter
+from wekatune.experiment.dependence import find_dependence
+from wekatune.experiment.honest_folds import keeping_to, warn_of
 from wekatune.experiment.outside import Outsider
 from wekatune.experiment.plan import Plan
-from wekatune.experiment.record import VERSION, Command, Result, Run
+from wekatune.experiment.record import VERSION, Command, Dependence, Result, Run
 from wekatune.experiment.tune_dataset import Tuned, tune_on_dataset
 from wekatune.options.groups import Resources
 from wekatune.search.choice import State
@@ -53,13 +56,16 @@ def execute_plan(
     recognise: Recogniser,
     outsiders: Mapping[str, Outsider] | None = None,
     listener: Listener | None = None,
+    *,
+    one_table: bool = False,
 ) -> Finished:
+    """With `one_table`, the folds keep to any dependence that is found between its rows."""
     _note_unused_parts(command, sources, plan)
     out = _output_folder(resources.out, sources) if resources.out else None
+    sources = [replace(source, keep_text=_text_to_keep(command, plan)) for source in sources]
     with collected_warnings() as warnings, open_runner(resources, listener) as runner:
-        work = _DatasetWork(command, plan, runner, out, recognise, outsiders or {}, analyse=len(sources) == 1)
-        keep_text = any(contender.reads_text for contender in plan.contenders)
-        results, failures = complete(for_each(sources, work.score, keep_text=keep_text))
+        work = _DatasetWork(command, plan, runner, out, recognise, outsiders or {}, sources, one_table)
+        results, failures = complete(for_each(sources, work.score))
         _warn_of_data(results)
         _warn_of_skipped_work(plan, results)
     run = _record(command, plan, results, failures, warnings, runner.progress)
@@ -76,16 +82,35 @@ class _DatasetWork:
     out: OutputFolder | None
     recognise: Recogniser
     outsiders: Mapping[str, Outsider]
-    analyse: bool
+    sources: Sequence[Source]
+    one_table: bool
     tuned: dict[str, Tuned] = field(default_factory=dict)
     model_files: dict[str, Path] = field(default_factory=dict)
 
     async def score(self, split: Split) -> Result:
+        known_as = self.recognise(split)
+        split, dependence = await self._with_honest_folds(split)
         for contender in self.plan.contenders:
             if isinstance(contender, GridMethod):
                 _warn_of_shifted_columns(contender, split)
         result = await (self._compare(split) if self.command == "compare" else self._tune(split))
-        return structs.replace(result, known_as=self.recognise(split))
+        return structs.replace(result, known_as=known_as, dependence=dependence)
+
+    async def _with_honest_folds(self, split: Split) -> tuple[Split, Dependence | None]:
+        """Only a run on one table changes its folds. Elsewhere they must stay Weka's."""
+        if self.command == "compare":
+            to_cut = replace(split, train=split.joined(), train_extras={}) if split.test else split
+        elif split.test is None:
+            to_cut = split
+        else:
+            return split, None
+        finding = None if self.plan.independent else await find_dependence(self.runner, to_cut)
+        if finding is None:
+            return split, None
+        if not self.one_table or self.plan.search.engine == "stock":
+            warn_of(finding.dependence, split.name)
+            return split, None
+        return keeping_to(finding, split, self.sources[0]), finding.dependence
 
     async def _compare(self, split: Split) -> Result:
         # Here the costs only score, and the training times that are reported must be Weka's.
@@ -98,11 +123,18 @@ class _DatasetWork:
 
     async def _tune(self, split: Split) -> Result:
         fitter = ContenderFitter(SearchContext(self.runner, self.plan.search), split.name, self.outsiders)
-        tuned = await tune_on_dataset(fitter, split, self.plan, analyse=self.analyse)
+        tuned = await tune_on_dataset(fitter, split, self.plan, analyse=len(self.sources) == 1)
         self.tuned[split.name] = tuned
         if self.out and tuned.model:
             self.model_files[split.name] = save_model(self.out, tuned, tuned.model)
         return tuned.result
+
+
+def _text_to_keep(command: Command, plan: Plan) -> KeptText:
+    """In a comparison, no contender's figures may depend on whether `auto` is among the others."""
+    if any(contender.reads_text for contender in plan.contenders):
+        return "all"
+    return "none" if command == "compare" else plan.method.text_to_keep
 
 
 def _output_folder(path: Path, sources: Sequence[Source]) -> OutputFolder:
@@ -158,6 +190,10 @@ def _note_unused_parts(command: Command, sources: Sequence[Source], plan: Plan) 
         log.info("Training and test parts are joined, and cross-validated as one dataset.")
     elif has_test_parts and plan.resampling:
         no_effect("The test part", "--outer-folds cross-validates the training part")
+    if plan.independent and (plan.structure.group or plan.structure.time):
+        no_effect("--independent", "--group and --time say how the rows depend on each other")
+    elif plan.independent and command != "compare" and all(source.test is not None for source in sources):
+        no_effect("--independent", "the test part is given")
     if plan.reshuffle is not None and not has_test_parts:
         no_effect("--reshuffle", "there is no test part to join; --seed draws other held-out rows")
 

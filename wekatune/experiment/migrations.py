@@ -74,7 +74,22 @@ def _from_version_2(run: Json) -> Json:
     plan["search"] = search_options_from_rules(plan["rules"])
     plan["decision"] = {key: plan[key] for key in ("positive", "calibrate", "threshold") if key in plan}
     plan["structure"] = {key: plan[key] for key in ("group", "time") if key in plan}
+    for result in run["results"]:
+        result["structure"] = plan["structure"]
+        if result["estimate"] == "nested cross-validation":  # which had no interval; see `scoring.independent_rows`
+            result["independent_rows"] = (result.get("independent_rows") or result["labelled_rows"]) / 2
+        if explanation := (result.get("insight") or {}).get("explanation"):
+            _update_explanation(explanation)
     return run
+
+
+def _update_explanation(explanation: Json) -> None:
+    """Version 2 judged an importance by its spread over the shuffles, and spaced an effect's values evenly."""
+    for importance in explanation["importances"]:
+        importance["is_clear"] = importance["mean"] > importance["sd"]
+    for effect in explanation["effects"]:
+        known = [value for value in effect["values"] if value != "missing"]
+        effect["positions"] = list(range(len(known))) if effect["is_ordered"] else []
 
 
 MIGRATIONS: Migrations = {1: _from_version_1, 2: _from_version_2}

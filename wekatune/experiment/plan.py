@@ -24,7 +24,8 @@ class Plan(msgspec.Struct, frozen=True):
     structure: Structure = msgspec.field(default_factory=Structure)
     measure_name: str = msgspec.field(default="error", name="measure")
     resampling: CrossValidation | None = None
-    """Without one, the contenders are scored on the test part, or else on a held-out third."""
+    """Without one, the contenders are scored on the test part, or else as `tune_dataset.py` finds best."""
+    independent: bool = False
     reshuffle: int | None = None
     fixed: bool = False
     named_files: str = ""
@@ -54,6 +55,7 @@ class Plan(msgspec.Struct, frozen=True):
             "resampling": f"{self.resampling.repeats} x {self.resampling.folds} folds" if self.resampling else "",
             "reshuffle": "" if self.reshuffle is None else f"reshuffled with {self.reshuffle}",
             **phrases(self.structure),
+            "independent": "rows taken as independent" if self.independent else "",
             **phrases(self.decision),
             "files": f"with files {self.named_files}" if self.named_files else "",
         }

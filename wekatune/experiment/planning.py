@@ -17,6 +17,7 @@ from wekatune.experiment.fixed_setting import with_fixed_setting
 from wekatune.experiment.plan import BASELINE, Plan
 from wekatune.experiment.record import Run
 from wekatune.metrics.registry import COST, find_measure
+from wekatune.model.decision import needs_a_rule
 from wekatune.options.declaring import Options
 from wekatune.options.groups import (
     ComparisonDesign,
@@ -29,12 +30,16 @@ from wekatune.options.groups import (
 )
 from wekatune.resampling import CrossValidation
 from wekatune.search.blend.method import Blend, RetiredVote
-from wekatune.search.compose import DEFAULT_METHOD, check_search, compose, method_for, with_distinct_names
+from wekatune.search.compose import STUDY_METHOD, check_search, compose, default_method, method_for, with_distinct_names
 from wekatune.search.grid.method import GridMethod
 from wekatune.search.kinds import AnyMethod, OutsideMethod
 from wekatune.search.method_file import load_method
 
 _DEFAULT_BASELINE = "lb"
+_ABOUT_THE_DEFAULT = {
+    "auto": "Method: auto, a vote of several learners. For the study's boosted trees, give --method l5.",
+    "l5": "Method: l5, the study's boosted trees. For a more accurate vote of several learners, give --method auto.",
+}
 _NAME_AND_TEXT = re.compile(r"\s*((?:(?! -)[^=])+?)\s*=\s*(.*)", re.DOTALL)
 """As in `knn=IBk -K 3`. An `=` after a learner's first option belongs to that learner."""
 
@@ -46,8 +51,15 @@ class Contender(NamedTuple):
     text: str
 
 
-def plan_tuning(options: Options) -> Plan:
-    plan = _plan(options)
+def about_the_default(options: Options, *, for_one_table: bool) -> str | None:
+    """Which method `tune` takes and how to get the other, unless the user named one."""
+    if options.gives("method") or options.gives("learner"):
+        return None
+    return _ABOUT_THE_DEFAULT[default_method(options, for_one_table=for_one_table).name]
+
+
+def plan_tuning(options: Options, *, for_one_table: bool) -> Plan:
+    plan = _plan(options, default=default_method(options, for_one_table=for_one_table))
     check_search(plan.method, plan.search, options)
     return plan
 
@@ -73,8 +85,8 @@ def plan_evaluation(options: Options) -> Plan:
     return plan
 
 
-def _plan(options: Options, recorded: Plan | None = None) -> Plan:
-    earlier = recorded or Plan([load_method(DEFAULT_METHOD), load_method(_DEFAULT_BASELINE)], SearchOptions())
+def _plan(options: Options, recorded: Plan | None = None, default: AnyMethod | None = None) -> Plan:
+    earlier = recorded or Plan([default or load_method(STUDY_METHOD), load_method(_DEFAULT_BASELINE)], SearchOptions())
     scoring = options.part(Scoring)
     method = compose(options.part(MethodOptions), default=_as_it_runs_today(earlier.method))
     baseline = (
@@ -97,6 +109,7 @@ def _plan(options: Options, recorded: Plan | None = None) -> Plan:
         search=search,
         decision=_decision(options, earlier.decision, method, search),
         structure=options.part(Structure),
+        independent=options.gives("independent"),
         measure_name=method.choosing_metric(search).name,
         resampling=CrossValidation(scoring.outer_folds, seed=search.seed) if scoring.outer_folds else None,
         reshuffle=scoring.reshuffle,
@@ -115,8 +128,9 @@ def _as_it_runs_today(recorded: AnyMethod) -> AnyMethod:
 def _decision(options: Options, earlier: DecisionOptions, method: AnyMethod, search: SearchOptions) -> DecisionOptions:
     """The positive class is inherited wherever a result depends on it. Otherwise new data need not have that class."""
     decision = options.over(earlier)
-    depends_on_class = decision.threshold is not None or method.choosing_metric(search).of_one_class
-    if depends_on_class or options.gives("positive"):
+    metric = method.choosing_metric(search)
+    has_rule = decision.threshold is not None or (method.is_automatic and needs_a_rule(metric))
+    if has_rule or metric.of_one_class or options.gives("positive"):
         return dataclasses.replace(decision, positive=decision.positive or None)  # an empty one clears it
     return dataclasses.replace(decision, positive=None)
 
@@ -144,6 +158,7 @@ def plan_comparison(contenders: Sequence[Contender], options: Options) -> Plan:
         search=search,
         decision=options.part(DecisionOptions),
         structure=structure,
+        independent=options.gives("independent"),
         measure_name=COST.name if search.cost_matrix else find_measure(design.metric).name,
         resampling=CrossValidation(design.folds, 1 if by_time_alone else design.repeats, design.seed),
         named_files=_named_files(methods),

@@ -9,13 +9,17 @@ from wekatune.data.batch import Failure
 from wekatune.execution.machine import Provenance
 from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK, Plan
 from wekatune.metrics.curves import ThresholdCurve
+from wekatune.metrics.statistics import wilson_interval
 from wekatune.model.decision import Decision
 from wekatune.model.explanation import Explanation
+from wekatune.model.model import ErrorEstimate
+from wekatune.options.groups import Structure
 from wekatune.search.choice import Trial
 
 VERSION = 3
 Command = Literal["tune", "evaluate", "compare"]
 Estimate = Literal["test part", "held-out third", "nested cross-validation", "cross-validation"]
+DependenceKind = Literal["group", "twins", "time"]
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -62,6 +66,31 @@ class FoldSizes(msgspec.Struct, frozen=True):
     @property
     def test_to_train(self) -> float:
         return sum(self.test) / sum(self.train)
+
+
+class Dependence(msgspec.Struct, frozen=True):
+    """Why random folds would flatter, and a quick learner's error on them and on folds that do not."""
+
+    kind: DependenceKind
+    column: str | None
+    flattering_error: float
+    honest_error: float
+
+    @property
+    def cause(self) -> str:
+        return {
+            "group": f"rows with the same {self.column} are alike",
+            "twins": "many rows have an exact twin",
+            "time": f"the rows change with {self.column}",
+        }[self.kind]
+
+    @property
+    def evidence(self) -> str:
+        strictly = "on later rows" if self.kind == "time" else "with such rows kept together"
+        return (
+            f"in a quick trial, a simpler model gets {self.flattering_error:.1%} wrong on random folds, "
+            f"but {self.honest_error:.1%} {strictly}"
+        )
 
 
 class ThresholdGain(msgspec.Struct, frozen=True):
@@ -113,7 +142,11 @@ class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Equal where two results were scored on the same rows, and so may be compared."""
     labelled_rows: int
     independent_rows: float | None = None
-    """Where rows come in groups: how many independent rows would tell as much about the first contender's error."""
+    """How many independent rows of equal weight would tell as much about the first contender's error."""
+    structure: Structure = msgspec.field(default_factory=Structure)
+    """The columns that the folds kept to, whether the user named them or the check found them."""
+    dependence: Dependence | None = None
+    """What the check found, if the folds kept to it."""
     scored: float
     """The weight of the labelled test rows."""
     entries: list[Entry]
@@ -132,6 +165,14 @@ class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     def error(self, position: int) -> float | None:
         wrong = self.entries[position].wrong
         return None if wrong is None else wrong / self.scored
+
+    @property
+    def error_estimate(self) -> ErrorEstimate | None:
+        """Of the first contender."""
+        error = self.error(METHOD)
+        if error is None:
+            return None
+        return ErrorEstimate(error, *wilson_interval(error, self.independent_rows or self.labelled_rows))
 
     def ratio(self, position: int) -> float | None:
         """The error over Naive Bayes' error. None where there is no score, or Naive Bayes makes no error."""

@@ -16,7 +16,13 @@ from wekatune.experiment.record import Entry, Estimate, FoldSizes, Result
 from wekatune.metrics.measure import Metric, defined
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import METRICS, TRAINING_TIME, find_metric
+from wekatune.metrics.uncertainty import effective_rows
 from wekatune.model.build import Trained
+
+_PERIODS = 6
+"""Where rows follow each other, the error's spread over so many periods shows how much it changes with time."""
+_VARIANCE_OF_SHARED_ROWS = 2
+"""Each row of a cross-validation is scored and also trains the other folds' models. That can double the variance."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +115,7 @@ def result_of(folds: ScoringFolds, entries: list[Entry]) -> Result:
     labelled = [~np.isnan(actual) for actual in folds.actual]
     weights = [float(test.weights[known].sum()) for (_, test), known in zip(folds.folds, labelled, strict=True)]
     has_test_part = folds.estimate == "test part"
-    has_groups = first_test.dataset.groups is not None
+    may_share_rows = has_test_part and first_test.dataset.groups is None
     all_digests = "".join(rows.digest for fold in folds.folds for rows in fold)
     return Result(
         dataset=split.name,
@@ -129,15 +135,29 @@ def result_of(folds: ScoringFolds, entries: list[Entry]) -> Result:
         scored=sum(weights),
         entries=entries,
         classes_differ=has_test_part and any(weights) and diagnostics.classes_differ(split.train.classes, split.actual),
-        twin_share=0 if has_groups else diagnostics.twin_share(first_train, first_test),
+        twin_share=diagnostics.twin_share(first_train, first_test) if may_share_rows else 0,
+        structure=split.structure,
     )
 
 
 def independent_rows(folds: ScoringFolds, pooled: Predictions) -> float | None:
     """See `Result.independent_rows`."""
-    _, first_test = folds.folds[0]
-    groups = first_test.dataset.groups
-    if groups is None or not pooled.total:
+    if not pooled.total:
         return None
-    labelled = ~np.isnan(np.concatenate(folds.actual))
-    return diagnostics.effective_sample_size(pooled, groups[folds.test_rows[labelled]])
+    _, first_test = folds.folds[0]
+    dataset = first_test.dataset
+    scored = folds.test_rows[~np.isnan(np.concatenate(folds.actual))]
+    sizes = [effective_rows(pooled)]
+    if dataset.groups is not None:
+        sizes.append(effective_rows(pooled, dataset.groups[scored]))
+    if dataset.times is not None and pooled.wrong:
+        sizes.append(_allowing_for_change(pooled, dataset.times[scored]))
+    return min(sizes) / (_VARIANCE_OF_SHARED_ROWS if folds.is_cross_validation else 1)
+
+
+def _allowing_for_change(pooled: Predictions, times: Floats) -> float:
+    """What differs between periods counts twice: in the rows that are scored, and in the saved model's latest rows."""
+    periods = np.searchsorted(np.sort(times), times) * _PERIODS // len(times)
+    if_steady = effective_rows(pooled)
+    added_variance = if_steady / effective_rows(pooled, periods) - 1
+    return if_steady / (1 + 2 * added_variance)

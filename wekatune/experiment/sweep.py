@@ -1,6 +1,7 @@
 """Varies one option at a time, to see which options matter."""
 
 import asyncio
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -75,7 +76,8 @@ def execute_sweep(
             by_option = (_errors(runner, learner, path, values, folds) for path, values in axes.items())
             return _Swept(split, dict(zip(axes, await asyncio.gather(*by_option), strict=True)))
 
-        swept, failures = complete(for_each(sources, vary, keep_text=method.reads_text))
+        sources = [dataclasses.replace(source, keep_text=method.text_to_keep) for source in sources]
+        swept, failures = complete(for_each(sources, vary))
 
     sweep = Sweep(
         version=VERSION,

@@ -1,6 +1,7 @@
 """`tune` and `evaluate` on one dataset: a method and its baseline, scored on rows that no search has seen."""
 
 import asyncio
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from wekatune.core.dataset import Fold, Rows
 from wekatune.core.notices import log
+from wekatune.core.task import Keep
 from wekatune.data.splits import Split
 from wekatune.experiment.analysis import analyse_model
 from wekatune.experiment.contenders import ContenderFitter
@@ -18,8 +20,13 @@ from wekatune.model.build import ModelBuilder, Trained
 from wekatune.model.leakage import warn_of_leakage
 from wekatune.model.model import Model
 from wekatune.model.prediction import POOR_PROBABILITIES
-from wekatune.resampling import HeldOutThird
+from wekatune.resampling import CrossValidation, HeldOutThird, SearchFolds
 from wekatune.search.kinds import AnyMethod, OutsideMethod
+
+SMALL_TABLE_ROWS = 1000
+"""Up to here, a third of the rows is too few to score on, and a search in each of several folds is affordable."""
+_OWN_OUTER_FOLDS = 3
+"""Each third is held out in turn. Five folds would take two thirds as long again."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ async def tune_on_dataset(fitter: ContenderFitter, split: Split, plan: Plan, *, 
     """`analyse` looks closer at the model, for a page about this dataset alone."""
     if plan.reshuffle is not None:
         split = split.reshuffled(plan.reshuffle)
-    folds = _scoring_folds(split, plan)
+    folds = _scoring_folds(split, plan, is_hurried=fitter.context.runner.seconds_left < math.inf)
     method, *rivals = plan.scored_methods
     if isinstance(method, OutsideMethod):
         scored = await asyncio.gather(*(_fit_rival(fitter, each, folds) for each in plan.scored_methods))
@@ -50,16 +57,16 @@ async def tune_on_dataset(fitter: ContenderFitter, split: Split, plan: Plan, *, 
     builder = ModelBuilder(fitter.context, method, plan.decision, split.schema, always_search=not plan.fixed)
     will_explain = analyse and not split.train.sparse
     (by_fold, final), of_rivals = await asyncio.gather(
-        _train_method(builder, folds, keep_first_model=will_explain),
+        _train_method(builder, folds, keep="model" if will_explain else "predictions"),
         asyncio.gather(*(_fit_rival(fitter, rival, folds) for rival in rivals)),
     )
     scored = [by_fold, *of_rivals]
     result = _result(folds, scored, final, plan)
 
     predictions = folds.pooled_predictions(by_fold)
-    _, first_test = folds.folds[0]
-    explanation = builder.explain(by_fold[0], first_test) if will_explain and len(first_test.labelled()) else None
+    explanation = builder.explain(by_fold, folds.folds) if will_explain else None
     model = builder.model(final, split.train, predictions, explanation)
+    model = model.with_metadata(structure=split.structure, estimate=result.error_estimate)
     if analyse:
         warn_of_leakage(split.name, split.train)
     if analyse and predictions.total:
@@ -70,23 +77,19 @@ async def tune_on_dataset(fitter: ContenderFitter, split: Split, plan: Plan, *, 
     return Tuned(result, folds, scored, final, model)
 
 
-async def _train_method(
-    builder: ModelBuilder, folds: ScoringFolds, *, keep_first_model: bool
-) -> tuple[list[Trained], Trained]:
-    """What is scored in each fold, and what is saved."""
-    (first_train, first_test), *other_folds = folds.folds
+async def _train_method(builder: ModelBuilder, folds: ScoringFolds, keep: Keep) -> tuple[list[Trained], Trained]:
+    """What is scored in each fold, and what is saved. `keep` is for the former."""
     if folds.estimate == "test part":
-        trained = await builder.train(first_train, first_test)
+        trained = await builder.train(*folds.folds[0])
         return [trained], trained
 
     all_rows = Rows.of(folds.split.train)
-    first = builder.train(first_train, first_test, "model" if keep_first_model else "predictions")
     if folds.estimate == "held-out third":
-        trained = await first
+        trained = await builder.train(*folds.folds[0], keep)
         return [trained], await builder.refit(trained, all_rows)
 
-    others = [builder.train(train, test, "predictions") for train, test in other_folds]
-    *by_fold, final = await asyncio.gather(first, *others, builder.train(all_rows, all_rows.first(0)))
+    in_folds = [builder.train(train, test, keep) for train, test in folds.folds]
+    *by_fold, final = await asyncio.gather(*in_folds, builder.train(all_rows, all_rows.first(0)))
     return by_fold, final
 
 
@@ -107,11 +110,17 @@ def _without_attribute_weights(folds: ScoringFolds) -> list[Fold]:
     ]
 
 
-def _scoring_folds(split: Split, plan: Plan) -> ScoringFolds:
+def _scoring_folds(split: Split, plan: Plan, *, is_hurried: bool) -> ScoringFolds:
     rows = Rows.of(split.train)
     if plan.resampling:
         return ScoringFolds(split, "nested cross-validation", [plan.resampling.cut(rows.labelled(), "--outer-folds")])
     if split.test is None:
+        is_small = len(rows.labelled()) <= SMALL_TABLE_ROWS
+        if plan.method.is_automatic and is_small and split.train.times is None and not is_hurried:
+            folds = CrossValidation(_OWN_OUTER_FOLDS, seed=plan.search.seed).cut(rows.labelled(), "--outer-folds")
+            smallest = min((train for train, _ in folds), key=len)
+            SearchFolds(plan.method.search_folds(plan.search)).cut(smallest)  # too few rows are refused before any work
+            return ScoringFolds(split, "nested cross-validation", [folds])
         return ScoringFolds(split, "held-out third", [HeldOutThird(plan.search.seed).cut(rows)])
     _warn_of_overlap(split)
     return ScoringFolds(split, "test part", [[(rows, Rows.of(split.test))]])

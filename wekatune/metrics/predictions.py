@@ -115,6 +115,13 @@ class Predictions:
         return np.pad(self.probabilities, ((0, 0), (0, unseen))) if unseen > 0 else self.probabilities
 
     @cached_property
+    def squared_errors(self) -> Floats:
+        """Of each row's probabilities, summed over the classes."""
+        residuals = self.padded.copy()
+        residuals[np.arange(len(residuals)), self.actual] -= 1
+        return np.asarray((residuals**2).sum(axis=1))
+
+    @cached_property
     def confusion(self) -> Floats:
         """The weight of the classified rows, by actual class (rows) and predicted class (columns)."""
         size = self.padded.shape[1]

@@ -91,10 +91,8 @@ def log_loss(predictions: Predictions) -> float:
 
 def brier(predictions: Predictions) -> float:
     """The squared error of the probabilities, summed over classes. As in scikit-learn, it is halved for two."""
-    residuals = predictions.padded.copy()
-    residuals[np.arange(len(residuals)), predictions.actual] -= 1
-    score = _mean((residuals**2).sum(axis=1), predictions.weights)
-    return score / 2 if residuals.shape[1] == 2 else score
+    score = _mean(predictions.squared_errors, predictions.weights)
+    return score / 2 if predictions.padded.shape[1] == 2 else score
 
 
 def mean_cost(predictions: Predictions, costs: Costs) -> float:

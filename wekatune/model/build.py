@@ -1,11 +1,12 @@
 """The one way from rows to a model. The commands, the functions and the estimator all come through here."""
 
-import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from wekatune.backends.native.backend import ROUNDS
-from wekatune.core.dataset import Dataset, Floats, Rows
+import numpy as np
+
+from wekatune.core.dataset import Dataset, Floats, Fold, Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.task import Keep
 from wekatune.data.schema import Schema
@@ -13,22 +14,21 @@ from wekatune.metrics.measure import Metric
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import brier
 from wekatune.model.decision import Decision, fit_decision
-from wekatune.model.drift import histograms
-from wekatune.model.explanation import Explanation, explain
+from wekatune.model.drift import histograms, rows_a_group
+from wekatune.model.explanation import GREATEST_OVERRUN, Explanation, explain
 from wekatune.model.model import VERSION, Metadata, Model
+from wekatune.model.prediction_cost import seconds_a_prediction
+from wekatune.model.training_rows import TrainingRows
+from wekatune.model.unseen import UnseenRows
 from wekatune.options.groups import DecisionOptions
 from wekatune.predictors.calibrated import Calibrated
-from wekatune.predictors.trees import trees_a_round
-from wekatune.search.blend.method import Blend
-from wekatune.search.choice import Choice
 from wekatune.search.context import SearchContext
 from wekatune.search.fit import Fit, fit_choice
 from wekatune.search.method import Method
 from wekatune.search.tuning import fit_method, out_of_fold, tune_and_fit
 
-# The CPU time that explaining may add to a search.
-_EXPLAINING_SHARE = 0.05
-_LEAST_EXPLAINING_SECONDS = 1.5
+_EXPLAINING_SECONDS = 3.0
+_SECONDS_FOR_THE_PAGE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,18 @@ class Trained:
     def probabilities(self) -> Floats:
         """For the test rows that it was built with."""
         return self.decision.calibrate(self.fit.fitted.probabilities)
+
+
+async def with_decision(
+    context: SearchContext, method: Method, options: DecisionOptions, fit: Fit, train: Rows
+) -> Trained:
+    """The fit, with any calibration and rule that the options or the method itself call for."""
+    if not (options.calibrate or options.threshold is not None or method.is_automatic):
+        return Trained(fit)
+    predictions = await out_of_fold(context, fit.choice, train)
+    metric = method.choosing_metric(context.options)
+    costs = context.options.cost_matrix
+    return Trained(fit, fit_decision(predictions, options, metric, costs, automatic=method.is_automatic))
 
 
 @dataclass(frozen=True)
@@ -61,10 +73,7 @@ class ModelBuilder:
         """Search, fit, calibrate and choose a rule, all on `train` alone. Then predict `test`."""
         search_and_fit = tune_and_fit if self.always_search else fit_method
         fit = await search_and_fit(self.context, self.method, train, test, keep)
-        if not self.options.calibrate and self.options.threshold is None:
-            return Trained(fit)
-        predictions = await out_of_fold(self.context, fit.choice, train)
-        return Trained(fit, fit_decision(predictions, self.options, self.metric, self.context.options.cost_matrix))
+        return await with_decision(self.context, self.method, self.options, fit, train)
 
     async def refit(self, trained: Trained, rows: Rows) -> Trained:
         """The same learner, calibration and rule, fitted to other rows."""
@@ -72,24 +81,28 @@ class ModelBuilder:
         fitted = await fit_choice(self.context.runner, choice, rows.labelled(), rows.first(0), "model")
         return Trained(Fit(choice, fitted, trained.fit.training_seconds), trained.decision)
 
-    def explain(self, trained: Trained, unseen: Rows) -> Explanation | None:
-        """Which columns the model relies on, as far as a little time can tell."""
-        model = self._bare_model(trained, unseen.dataset)
-        if isinstance(self.method, Blend) and self.context.runner.seconds_left == math.inf:
-            most = _predictions_to_explain(trained.fit.choice, unseen.dataset)
-            return explain(model, unseen.copy_out(), self.metric, most_predictions=most)
-        seconds = max(_LEAST_EXPLAINING_SECONDS, _EXPLAINING_SHARE * trained.fit.training_seconds)
-        return explain(model, unseen.copy_out(), self.metric, seconds=seconds)
+    def explain(self, by_fold: Sequence[Trained], folds: Sequence[Fold]) -> Explanation | None:
+        """Which columns the models rely on in their own test rows, as far as a little time can tell."""
+        models = [self._bare_model(trained, test.dataset) for trained, (_, test) in zip(by_fold, folds, strict=True)]
+        unseen = UnseenRows.of([(model, test) for model, (_, test) in zip(models, folds, strict=True)])
+        training = folds[0][0].copy_out()
+        seconds = np.mean([seconds_a_prediction(trained.fit.choice, training) for trained in by_fold])
+        time_left = max(self.context.runner.seconds_left - _SECONDS_FOR_THE_PAGE, 0)
+        allowed = min(_EXPLAINING_SECONDS, time_left / GREATEST_OVERRUN / 2)  # the cost may be twice the guess
+        return explain(unseen, self.metric, most_predictions=allowed / float(seconds))
 
     def model(
         self, trained: Trained, dataset: Dataset, unseen: Predictions | None, explanation: Explanation | None
     ) -> Model:
         """The model to save. It keeps a summary of its training data, and of what unseen rows showed of it."""
         importances = explanation.importances if explanation else []
+        could_be_calibrated = not (self.options.calibrate or self.method.is_automatic)
         return self._bare_model(trained, dataset).with_metadata(
             histograms=histograms(dataset),
             importance={importance.column: importance.mean for importance in importances},
-            poor_probabilities=not self.options.calibrate and _are_poor(unseen, dataset),
+            poor_probabilities=could_be_calibrated and _are_poor(unseen, dataset),
+            rows_a_group=rows_a_group(dataset.groups),
+            training_rows=TrainingRows.of(dataset),
         )
 
     async def build_on_all_rows(self, dataset: Dataset) -> tuple[Trained, Model]:
@@ -100,7 +113,7 @@ class ModelBuilder:
         if not dataset.sparse:
             seen, unseen = self.context.folds(rows, most=3)[-1]
             with suppress(RefusedError):  # Weka may refuse fewer rows, which is no reason to lose the model
-                explanation = self.explain(await self.refit(trained, seen), unseen)
+                explanation = self.explain([await self.refit(trained, seen)], [(seen, unseen)])
         return trained, self.model(trained, dataset, trained.fit.choice.out_of_fold, explanation)
 
     def _bare_model(self, trained: Trained, dataset: Dataset) -> Model:
@@ -120,19 +133,6 @@ class ModelBuilder:
             search_score=trained.fit.choice.best.score,
         )
         return Model(predictor, metadata)
-
-
-def _predictions_to_explain(choice: Choice, dataset: Dataset) -> float:
-    """About three seconds' worth for a blend. No clock decides, so that a run repeats exactly."""
-    columns = len(dataset.features)
-    microseconds = 0.0
-    for learner in set(choice.voters or [choice.learner]):
-        if learner.is_wekas:
-            microseconds += 10 + len(dataset) * columns / 1000  # some compare a row with every training row
-        else:
-            trees = int(learner.option(ROUNDS)) * trees_a_round(len(dataset.labels))
-            microseconds += (trees + columns) / 50
-    return 3e6 / microseconds
 
 
 def _are_poor(unseen: Predictions | None, training: Dataset) -> bool:

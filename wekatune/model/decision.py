@@ -11,7 +11,8 @@ from wekatune.core.dataset import Floats, Ints
 from wekatune.core.errors import InputError
 from wekatune.metrics.measure import Metric
 from wekatune.metrics.predictions import Predictions, likeliest_classes
-from wekatune.model.calibration import fit_calibration
+from wekatune.metrics.uncertainty import standard_score
+from wekatune.model.calibration import clearly_helps, fit_calibration
 from wekatune.options.costs import Costs
 from wekatune.options.groups import DecisionOptions
 from wekatune.predictors.calibrated import Calibration
@@ -70,15 +71,41 @@ class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     def labels(self, calibrated: Floats) -> Ints:
         return self.rule.labels(calibrated) if self.rule else likeliest_classes(calibrated)
 
+    def threshold(self, positive: int, classes: int) -> float | None:
+        """The probability from which it answers the positive class. Among several classes there may be none."""
+        if self.rule and self.rule.threshold is not None:
+            return self.rule.threshold
+        if classes != 2:
+            return None
+        if self.rule is None:
+            return 0.5
+        costs = self.rule.costs  # both answers then have the same expected cost
+        negative = 1 - positive
+        of_false_alarm = costs[negative][positive] - costs[negative][negative]
+        of_miss = costs[positive][negative] - costs[positive][positive]
+        return of_false_alarm / ((of_false_alarm + of_miss) or 1)
+
     def with_labels(self, calibrated: Predictions) -> Predictions:
         """The predictions, with the labels that the rule gives them."""
         return replace(calibrated, decided=self.labels(calibrated.probabilities)) if self.rule else calibrated
 
 
-def fit_decision(out_of_fold: Predictions, options: DecisionOptions, metric: Metric, costs: Costs | None) -> Decision:
-    calibration = fit_calibration(out_of_fold) if options.calibrate else None
+def fit_decision(
+    out_of_fold: Predictions, options: DecisionOptions, metric: Metric, costs: Costs | None, *, automatic: bool = False
+) -> Decision:
+    """`automatic` adds a calibration where it helps, and the rule that the metric needs."""
+    calibration = fit_calibration(out_of_fold) if options.calibrate or automatic else None
+    if calibration and not options.calibrate and not clearly_helps(calibration, out_of_fold):
+        calibration = None
+    if automatic and options.threshold is None and needs_a_rule(metric):
+        options = replace(options, threshold="auto")
     calibrated = replace(out_of_fold, probabilities=Decision(calibration).calibrate(out_of_fold.probabilities))
-    return Decision(calibration, _choose_rule(calibrated, options, metric, costs))
+    return Decision(calibration, _choose_rule(calibrated, replace(options, calibrate=bool(calibration)), metric, costs))
+
+
+def needs_a_rule(metric: Metric) -> bool:
+    """The likeliest class is the best answer by plain error, and by no other metric of labels."""
+    return metric.of_labels and metric.name != "error"
 
 
 def _choose_rule(
@@ -123,7 +150,7 @@ def _is_clearly_cheaper(rule: DecisionRule, other: DecisionRule, predictions: Pr
         return np.asarray(np.array(costs)[predictions.actual, decider.labels(predictions.probabilities)])
 
     savings = (cost_by_row(other) - cost_by_row(rule)) * predictions.weights
-    return bool(savings.sum() > np.sqrt(savings @ savings))
+    return standard_score(savings) > 1
 
 
 def _threshold_rules(predictions: Predictions, positive: int) -> list[DecisionRule]:

@@ -7,7 +7,7 @@ import msgspec
 
 from wekatune.backends.weka import arff, conversion, serialization
 from wekatune.backends.weka.installation import missing_package
-from wekatune.core.documents import Json, parse_document
+from wekatune.core.documents import Json, Migrations, parse_document
 from wekatune.core.errors import InputError, RefusedError
 from wekatune.core.notices import log
 from wekatune.core.text import open_bytes
@@ -30,7 +30,7 @@ def from_bytes(content: bytes, source: object = "the model", *, trusted: bool = 
     """Also takes a model that plain Weka saved. `trusted` is for our own bytes, and lifts the limit on Java classes."""
     file = _load(content, source, trusted)
     if file.appendix:
-        metadata = parse_document(file.appendix, Metadata, VERSION, source, {1: _from_version_1})
+        metadata = parse_document(file.appendix, Metadata, VERSION, source, _MIGRATIONS)
     else:
         metadata = Metadata(VERSION, _schema_of_header(file, source))
     decision = metadata.decision
@@ -95,3 +95,6 @@ def _from_version_1(metadata: Json) -> Json:
         field["decimal"] = schema.get("decimal") or "."
     schema["dialect"] = {"separator": ","}  # so that no later file's form overrules that mark
     return metadata
+
+
+_MIGRATIONS: Migrations = {1: _from_version_1, 2: lambda metadata: metadata}  # version 3 only added fields

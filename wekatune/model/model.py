@@ -11,10 +11,20 @@ from wekatune.metrics.measure import Metric
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import find_metric
 from wekatune.model.decision import Decision
-from wekatune.model.drift import Histogram
+from wekatune.model.drift import DriftWatch, Histogram
+from wekatune.model.training_rows import TrainingRows
+from wekatune.options.groups import Structure
 from wekatune.predictors.protocol import Predictor
 
-VERSION = 2
+VERSION = 3
+
+
+class ErrorEstimate(msgspec.Struct, frozen=True):
+    """The error on rows that no search had seen, with its 95 % interval."""
+
+    error: float
+    low: float
+    high: float
 
 
 class Metadata(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -33,6 +43,10 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True):
     importance: dict[str, float] = {}
     learner: str = ""
     search_score: float | None = None
+    structure: Structure = msgspec.field(default_factory=Structure)
+    rows_a_group: float = 1.0
+    training_rows: TrainingRows | None = None
+    estimate: ErrorEstimate | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +77,14 @@ class Model:
             second_is_rarer = np.mean(predictions.actual == 1) <= 0.5
             predictions = replace(predictions, positive=1 if second_is_rarer else 0)
         return self.metadata.decision.with_labels(predictions)
+
+    def drift_watch(self, *, of_class: bool) -> DriftWatch:
+        """New rows are expected to be later, so their dates and times are not watched."""
+        metadata = self.metadata
+        unwatched = {field.name for field in self.schema.fields if field.kind == "date" and not field.is_time_of_day}
+        unwatched |= {metadata.structure.time or "", "" if of_class else self.schema.target.name}
+        watched = {name: histogram for name, histogram in metadata.histograms.items() if name not in unwatched}
+        return DriftWatch(watched, metadata.rows_a_group)
 
     def with_metadata(self, **changes: object) -> "Model":
         return Model(self.predictor, msgspec.structs.replace(self.metadata, **changes))

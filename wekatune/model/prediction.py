@@ -1,7 +1,7 @@
 """Applies a saved model to a file or a frame."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,11 @@ from wekatune.core.errors import InputError
 from wekatune.core.notices import log
 from wekatune.data.reading import read_chunks, read_table
 from wekatune.data.schema import UnreadCells
+from wekatune.data.structure import group_codes, with_missing_apart
+from wekatune.data.table import Table
 from wekatune.metrics.predictions import Predictions
+from wekatune.metrics.uncertainty import effective_rows
+from wekatune.model.drift import warn_of_drift
 from wekatune.model.model import Model
 from wekatune.model.reasons import reasons_by_row
 from wekatune.options.groups import Dialect
@@ -37,8 +41,10 @@ def predict_rows(
     if probabilities and model.metadata.poor_probabilities:
         log.warning(POOR_PROBABILITIES)
     unread = UnreadCells()
+    watch = model.drift_watch(of_class=False)
     for table in read_chunks(data, dialect, model.schema):
-        rows = model.schema.encode(table, unread)
+        rows = _with_groups(model.schema.encode(table, unread), table, model)
+        watch.add(rows)
         by_class = model.probabilities(rows)
         labels = model.labels(by_class)
         answers: dict[str, Any] = {"predicted": name_of_label[labels].tolist()}
@@ -49,6 +55,13 @@ def predict_rows(
             answers["reasons"] = reasons_by_row(model, rows, by_class, labels)
         yield pd.DataFrame(renamed_apart(model.schema.passed_through(table), answers) | answers)
     unread.report(table.source)
+    warn_of_drift(table.source, watch.drifted())
+
+
+def _with_groups(rows: Dataset, table: Table, model: Model) -> Dataset:
+    """If the model's training rows had groups, and this table has their column too."""
+    column = table.find(model.metadata.structure.group) if model.metadata.structure.group else None
+    return replace(rows, groups=with_missing_apart(group_codes(column))) if column else rows
 
 
 def renamed_apart(inputs: Mapping[str, Any], answers: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,6 +77,9 @@ class LabelledRows:
     predictions: Predictions
     labels: tuple[str, ...]
     """The model's classes, then any that only this file has."""
+    training_share: float
+    """Of the rows that the model was fitted on."""
+    independent_rows: float
 
 
 def predict_labelled(model: Model, data: Any, dialect: Dialect) -> LabelledRows:
@@ -80,5 +96,24 @@ def predict_labelled(model: Model, data: Any, dialect: Dialect) -> LabelledRows:
         )
     if unseen:
         log.warning("%s: training never saw the class %s, so those rows are errors.", table.source, unseen)
-    rows = model.schema.encode(table)
-    return LabelledRows(rows, model.predictions(model.probabilities(rows), actual, rows.weights), labels)
+    rows = _with_groups(model.schema.encode(table), table, model)
+    training_rows = model.metadata.training_rows
+    training_share = training_rows.share_in(rows) if training_rows else 0.0
+    predictions = model.predictions(model.probabilities(rows), actual, rows.weights)
+    if rows.groups is None:  # they are taken to have groups as large as training's
+        independent_rows = max(effective_rows(predictions) / model.metadata.rows_a_group, 1)
+    else:
+        independent_rows = effective_rows(predictions, rows.groups[~np.isnan(actual)])
+    return LabelledRows(rows, predictions, labels, training_share, independent_rows)
+
+
+def about_training_rows(model: Model, share: float) -> str:
+    which = "These are" if share == 1 else f"{share:.0%} of these are"
+    text = f"{which} the model's training rows, so any figure from them flatters it."
+    estimate = model.metadata.estimate
+    if estimate is None:
+        return f"{text} Give it rows that it has not seen."
+    return (
+        f"{text} The honest estimate, from rows that were held out, is {estimate.error:.1%} wrong "
+        f"(95% interval {estimate.low:.1%} to {estimate.high:.1%})."
+    )

@@ -14,6 +14,7 @@ from wekatune.options.groups import (
     FixedSetting,
     Folds,
     Heap,
+    Independence,
     MethodName,
     MethodOptions,
     MissingSpellings,
@@ -41,7 +42,7 @@ class ModelOptions(TimeLimit, DecisionOptions, SearchOptions, MethodOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TuneOptions(Workplace, Dialect, Structure, ColumnKinds, ColumnUse, ModelOptions, Scoring, Datasets):
+class TuneOptions(Workplace, Dialect, Independence, Structure, ColumnKinds, ColumnUse, ModelOptions, Scoring, Datasets):
     pass
 
 
@@ -56,7 +57,7 @@ class EstimatorOptions(DaskClient, MissingSpellings, ColumnKinds, ModelOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExperimentOptions(Dialect, Roles, CostMatrix, ComparisonDesign, Selection):
+class ExperimentOptions(Dialect, Independence, Roles, CostMatrix, ComparisonDesign, Selection):
     """What shapes a comparison's results. An experiment file may set any of these."""
 
 

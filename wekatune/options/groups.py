@@ -38,7 +38,7 @@ class Selection:
 
 @dataclass(frozen=True, kw_only=True)
 class Datasets(Selection):
-    test: Any = option(None, "Score on this file. Default: a held-out third.", "FILE", checks.anything)
+    test: Any = option(None, "Score on this file, and not on held-out rows.", "FILE", checks.anything)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +68,11 @@ class ColumnKinds:
     nominal: Sequence[str] = _column((), "Read these columns as categories.", "A,B", checks.names, repeatable=True)
     numeric: Sequence[str] = _column((), "Read these columns as numbers.", "A,B", checks.names, repeatable=True)
     text: Sequence[str] = _column(
-        (), "Make the words in these columns into features.", "A,B", checks.names, repeatable=True
+        (),
+        "Make the words in these columns into features. auto does so for free text.",
+        "A,B",
+        checks.names,
+        repeatable=True,
     )
 
 
@@ -95,6 +99,11 @@ class Structure:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Independence:
+    independent: bool = _column(False, "Take the rows as independent, and do not check whether random folds flatter.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class PositiveClass:
     positive: str | None = _column(
         None, "The class of interest. Default: the rarer of two.", "LABEL", checks.text, phrase="for {}"
@@ -113,8 +122,8 @@ class Roles(PositiveClass, Structure, ColumnKinds, ColumnUse):
 class MethodName:
     method: str | Path | None = _search(
         None,
-        "l5 (boosted trees), auto (a vote of several learners), another built-in method, or a TOML file. "
-        "Default: l5, or in evaluate what tune used.",
+        "auto (a vote of several learners), l5 (boosted trees), another built-in method, or a TOML file. "
+        "Default: auto for one table, l5 for a suite or a grid search, and in evaluate what tune used.",
         "NAME|FILE",
         checks.anything,
     )
@@ -171,7 +180,9 @@ class SearchOptions(CostMatrix, Folds):
 class DecisionOptions(PositiveClass):
     """How a learner's probabilities become the model's, and those a label."""
 
-    calibrate: bool = _search(False, "Correct over- or underconfident probabilities.", phrase="calibrated")
+    calibrate: bool = _search(
+        False, "Correct over- or underconfident probabilities. auto does so where it helps.", phrase="calibrated"
+    )
     threshold: Threshold | None = _search(
         None,
         "Answer the positive class where its probability is at least this. auto finds what is best by the metric or "

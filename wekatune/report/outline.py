@@ -89,6 +89,9 @@ def outline(records: Records, suite_runs: Sequence[SuiteRun], remarks_on: SweepR
     elif records.latest_is_comparison:
         contents[_CONTENDERS] = []  # holds its place at the top
     contents[RESULTS] = _results(leading, suite_runs, focus)
+    if not focus:
+        shown = [each.run for each in leading] + [each.run for each in comparisons]
+        contents["Warnings"] = list(dict.fromkeys(warning for run in shown for warning in run.warnings))
     contents[METHODS] = _methods(leading, records.tuning_runs)
     contents["What the searches saw"] = _searches(leading, suite_runs)
     contents[_CONTENDERS] = [block for each in comparisons for block in comparison.comparison_blocks(each)]

@@ -38,7 +38,9 @@ def _result_row(run: Run, result: Result, search: SearchSummary) -> Row:
     if isinstance(run.plan.method, Ensemble):
         for member in run.plan.method.members:
             row[member.name] = search.votes.get(member.name, 0)
-    return row | _setting_columns(search.best)
+    structure = result.structure
+    how = {"method": run.plan.method.name, "group": structure.group, "time": structure.time}
+    return row | _setting_columns(search.best) | how
 
 
 def trial_rows(run: Run) -> list[Row]:

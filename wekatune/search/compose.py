@@ -17,7 +17,15 @@ from wekatune.search.grid.method import GridMethod, Scalar
 from wekatune.search.kinds import AnyMethod
 from wekatune.search.method_file import built_in_names, load_method
 
-DEFAULT_METHOD = "l5"
+STUDY_METHOD = "l5"
+_FOR_ONE_TABLE = "auto"
+_OPTIONS_OF_A_GRID_SEARCH = ("grid", "budget", "race", "engine")
+
+
+def default_method(options: Options, *, for_one_table: bool) -> GridMethod | Blend:
+    """For where the user names neither a method nor a learner."""
+    searches_a_grid = any(map(options.gives, _OPTIONS_OF_A_GRID_SEARCH))
+    return load_method(_FOR_ONE_TABLE if for_one_table and not searches_a_grid else STUDY_METHOD)
 
 
 def method_for(text: str) -> GridMethod | Blend:
@@ -29,7 +37,7 @@ def method_for(text: str) -> GridMethod | Blend:
 
 def compose(options: MethodOptions, default: AnyMethod | None = None) -> AnyMethod:
     """The method that the options name, or else the default, with their changes. A changed method gets a new name."""
-    method = _named_method(options) or default or load_method(DEFAULT_METHOD)
+    method = _named_method(options) or default or load_method(STUDY_METHOD)
     if options.grid:
         method = _with_grid(method, options.grid)
     if options.metric:

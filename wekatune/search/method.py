@@ -9,6 +9,7 @@ from wekatune.backends.weka import learners, words
 from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.errors import InputError
 from wekatune.core.learner import LIGHTGBM, RIDGE, Learner, without_packages
+from wekatune.data.column_inference import KeptText
 from wekatune.metrics.measure import Metric
 from wekatune.metrics.registry import find_metric
 from wekatune.options.groups import SearchOptions
@@ -44,6 +45,11 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
         return False
 
     @property
+    def is_automatic(self) -> bool:
+        """Whether it decides for itself on calibration, a decision rule, free text and how to estimate its error."""
+        return False
+
+    @property
     def title_phrases(self) -> dict[str, str]:
         """All of it that can change a result. See `titles.py`."""
         return {"learner": without_packages(", ".join(self.schemes)), "metric": self.metric}
@@ -64,6 +70,12 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
     @property
     def reads_text(self) -> bool:
         return any(map(words.reads_text, self.learners))
+
+    @property
+    def text_to_keep(self) -> KeptText:
+        if self.reads_text:
+            return "all"
+        return "free text" if self.is_automatic else "none"
 
     @property
     def capabilities(self) -> dict[str, bool]:

@@ -27,6 +27,7 @@ class _MethodFile(msgspec.Struct, forbid_unknown_fields=True):
     grid: dict[str, Scalar | list[Scalar]] = {}
     budget: Budget | None = None
     members: tuple[MemberSpec, ...] = ()
+    automatic: bool = False
     blend: bool = True
     """Members always blend. Files that were written for version 0.2 say so."""
 
@@ -64,12 +65,14 @@ def _parse(text: str, path: Path) -> GridMethod | Blend:
         ) from error
     name = file.name or path.stem
     if file.learner and not file.members:
+        if file.automatic:
+            no_effect(f"{path}: `automatic`", "a single learner stays exactly Weka's")
         return GridMethod(
             name=name, title=file.title, metric=file.metric, learner=file.learner, grid=file.grid, budget=file.budget
         )
     if file.members and not (file.learner or file.grid):
         _check_blend(file, path)
-        return Blend(name=name, title=file.title, metric=file.metric, members=file.members)
+        return Blend(name=name, title=file.title, metric=file.metric, members=file.members, automatic=file.automatic)
     raise InputError(f"{path}: give either `learner` with an optional [grid], or [[members]].")
 
 

@@ -47,7 +47,7 @@ def test_who_trained_what_is_said_and_plain_weka_predicts_the_same(cli):
 
 
 def test_a_learner_that_the_user_names_is_wekas(cli):
-    assert "have a classifier LightGBM" in cli("tune", planted("a.csv"), "--learner", "LightGBM", code=2).err
+    assert "is no learner of Weka's" in cli("tune", planted("a.csv"), "--learner", "LightGBM", code=2).err
 
 
 def test_any_number_of_jobs_a_cluster_and_the_store_give_the_same(cluster, tmp_path, performed):

@@ -27,7 +27,7 @@ from wekatune.core.dataset import Attribute, Dataset, Floats
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import FILTERED, VOTE
 from wekatune.options.costs import Costs
-from wekatune.predictors.calibrated import Calibrated, Calibration
+from wekatune.predictors.calibrated import LOWEST_FLOOR, Calibrated, Calibration
 from wekatune.predictors.encoding import width
 from wekatune.predictors.linear import Linear
 from wekatune.predictors.protocol import Predictor
@@ -179,8 +179,10 @@ def _prebuilt_voters(classifier: Java) -> list[Java]:
 def _stacking(classifier: Java, calibration: Calibration, header: Java) -> Java:
     labels = instances.labels(header.classAttribute())
     examples = instances.to_instances(_one_row_a_class(labels))
-    logarithm = f"MathExpression -E log(A+pow(10,{calibration.floor}))"
-    meta = fit(parse(f'FilteredClassifier -F "{logarithm}" -W Logistic -- -M 1'), examples)
+    tail = f"{calibration.tail:f}*log(A+pow(10,{LOWEST_FLOOR}))"
+    logarithm = f"MathExpression -E log(A+pow(10,{calibration.floor}))+{tail}"
+    # Without -C, Logistic's memory grows with the fourth power of the classes.
+    meta = fit(parse(f'FilteredClassifier -F "{logarithm}" -W Logistic -- -C -M 1'), examples)
 
     coefficients = np.vstack([calibration.offsets, calibration.slope * np.eye(len(labels))])
     against_last_class = coefficients[:, :-1] - coefficients[:, -1:]  # Logistic fixes the last class's score at 0

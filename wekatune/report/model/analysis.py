@@ -11,6 +11,7 @@ from wekatune.report.render.charts import ShareCurve
 from wekatune.search.grid.method import GridMethod
 
 _KINDS = {"numeric": "numbers", "nominal": "categories", "date": "dates or times", "text": "words"}
+_CALIBRATING = "corrected by how the model did on training rows that it had not seen."
 _MOST_CLASSES_IN_A_TABLE = 8
 _MOST_COLUMNS_UNFOLDED = 15
 
@@ -23,7 +24,7 @@ def sections(run: Run, result: Result, analysis: ModelAnalysis) -> dict[str, lis
         "What matters": _what_matters(name, analysis),
         "Where it is right and wrong": _mistakes(name, run, result, analysis),
         "Picking out one class": threshold_blocks(name, run, result, analysis),
-        "Can its probabilities be trusted?": _probabilities(name, result, analysis),
+        "Can its probabilities be trusted?": _probabilities(name, run, result, analysis),
     }
 
 
@@ -76,14 +77,18 @@ def _score_table(name: str, result: Result, analysis: ModelAnalysis) -> ReportTa
     return ReportTable(f"scores-{name}", "Every score", columns, rows)
 
 
-def _probabilities(name: str, result: Result, analysis: ModelAnalysis) -> list[Block]:
+def _probabilities(name: str, run: Run, result: Result, analysis: ModelAnalysis) -> list[Block]:
     brier = score_cell(METRICS["brier"], analysis.scores["brier"])
     constant_brier = score_cell(METRICS["brier"], analysis.constant["brier"])
-    remedy = "These have been calibrated, which" if analysis.decision.calibration else "Calibration (--calibrate)"
+    if analysis.decision.calibration:
+        remedy = f"These have been calibrated: {_CALIBRATING}"
+    elif run.plan.method.is_automatic:
+        remedy = "Calibrating them was tried, and did not clearly help."
+    else:
+        remedy = f"With --calibrate, they are {_CALIBRATING}"
     text = (
-        f"Probabilities are honest if, of the rows rated 80%, about 80% turn out so. {remedy} corrects them by how the "
-        f"model did on training rows that it had not seen. Their Brier score is {brier}, against {constant_brier} for "
-        "giving every row the classes' overall shares; lower is better."
+        f"Probabilities are honest if, of the rows rated 80%, about 80% turn out so. {remedy} Their Brier score is "
+        f"{brier}, against {constant_brier} for giving every row the classes' overall shares; lower is better."
     )
 
     subject = "its answer" if analysis.positive is None else result.labels[analysis.positive]

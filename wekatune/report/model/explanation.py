@@ -69,7 +69,7 @@ def _importance_figure(name: str, explanation: Explanation) -> Figure:
 
 def _partial_dependence_figure(name: str, explanation: Explanation) -> Figure:
     effects = explanation.effects
-    panels = [Panel(effect.column, effect.values, effect.probabilities, effect.is_ordered) for effect in effects]
+    panels = [Panel(effect.column, effect.values, effect.probabilities, effect.positions) for effect in effects]
     classes = {label for effect in effects for label in effect.probabilities}
     axis = f"probability of {classes.pop()}" if len(classes) == 1 else "probability"
     caption = "The model's mean probability if every row had this value in the column, and all else stayed."

@@ -7,7 +7,7 @@ from wekatune.metrics.registry import METRICS
 from wekatune.metrics.statistics import wilson_interval
 from wekatune.model.drift import Drift
 from wekatune.model.model import Model
-from wekatune.model.prediction import LabelledRows
+from wekatune.model.prediction import LabelledRows, about_training_rows
 from wekatune.report.model.confusion import matrix_table
 from wekatune.report.render.blocks import Block, Cell, ReportTable, number, score_cell
 from wekatune.report.render.formats import Row
@@ -37,6 +37,8 @@ def score_row(model: Model, labelled: LabelledRows, drifted: list[Drift] | None)
 
 def score_blocks(model: Model, labelled: LabelledRows, drifted: list[Drift] | None) -> list[Block]:
     blocks: list[Block] = []
+    if labelled.training_share:
+        blocks.append(about_training_rows(model, labelled.training_share))
     if model.metric.name != "error":
         blocks.append(_about_its_own_metric(model.metric, labelled))
     blocks.append(_about_the_error(labelled))
@@ -70,12 +72,13 @@ def _about_the_error(labelled: LabelledRows) -> str:
     predictions = labelled.predictions
     rows = len(predictions.actual)
     error = predictions.wrong / predictions.total
-    low, high = wilson_interval(error, rows)
+    low, high = wilson_interval(error, labelled.independent_rows)
+    interval = "" if labelled.training_share else f" (95% interval {low:.1%} to {high:.1%})"
     class_sizes = np.bincount(predictions.actual, predictions.weights)
     commonest = labelled.labels[class_sizes.argmax()]
     constant_error = 1 - class_sizes.max() / class_sizes.sum()
     return (
-        f"The model gets {error:.1%} of these {rows:,} rows wrong (95% interval {low:.1%} to {high:.1%}). "
+        f"The model gets {error:.1%} of these {rows:,} rows wrong{interval}. "
         f'Always answering "{commonest}" would get {constant_error:.1%} wrong.'
     )
 

@@ -6,7 +6,6 @@ from wekatune.core.errors import counted
 from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK
 from wekatune.experiment.record import Result, Run, SearchSummary
 from wekatune.experiment.standings import score_of
-from wekatune.metrics import statistics
 from wekatune.metrics.registry import METRICS
 from wekatune.report.model.confusion import class_table, confusion_table
 from wekatune.report.render.blocks import Block, number, p_text
@@ -16,32 +15,36 @@ from wekatune.search.method import Method
 
 def estimate(run: Run, result: Result) -> str:
     """The method's error on rows that it had not seen, and how certain that is."""
-    error = result.error(METHOD)
-    if error is None:
+    estimated = result.error_estimate
+    if estimated is None:
         return f"The test rows of {result.dataset} have no labels, so there are predictions and no score."
+    interval = f"95% interval {estimated.low:.1%} to {estimated.high:.1%}"
+    if result.structure.group:
+        interval += f", allowing for the groups of {result.structure.group}"
 
     fold_errors = [each for each in result.entries[METHOD].by_fold.get("error", []) if each is not None]
-    if fold_errors:
-        spread = f"from {min(fold_errors):.1%} to {max(fold_errors):.1%}"
-        if len(fold_errors) > 1:
-            spread = f"standard deviation {stdev(fold_errors):.1%}, {spread}"
-        return (
-            f"{run.title} gets {error:.1%} of {result.dataset} wrong in nested cross-validation "
-            f"({len(fold_errors)} folds: {spread})."
-        )
-
-    low, high = statistics.wilson_interval(error, result.independent_rows or result.labelled_rows)
-    interval = f"95% interval {low:.1%} to {high:.1%}"
-    if run.plan.structure.group:
-        interval += f", allowing for the groups of {run.plan.structure.group}"
-    rows = f"{result.labelled_rows:,} {_scored_rows(run, result)}"
-    return f"{run.title} gets {error:.1%} of the {rows} of {result.dataset} wrong ({interval})."
+    if not fold_errors:
+        rows = f"{result.labelled_rows:,} {_scored_rows(result)}"
+        return f"{run.title} gets {estimated.error:.1%} of the {rows} of {result.dataset} wrong ({interval})."
+    opening = f"{run.title} gets {estimated.error:.1%} of the {result.labelled_rows:,} rows of {result.dataset} wrong"
+    if not run.plan.resampling:
+        return f"{opening} ({interval}). Each row was predicted by a model that had not seen it."
+    spread = f"from {min(fold_errors):.1%} to {max(fold_errors):.1%}"
+    if len(fold_errors) > 1:
+        spread = f"standard deviation {stdev(fold_errors):.1%}, {spread}"
+    return f"{opening} in nested cross-validation ({len(fold_errors)} folds: {spread}; {interval})."
 
 
-def _scored_rows(run: Run, result: Result) -> str:
+def _scored_rows(result: Result) -> str:
     if result.estimate == "test part":
         return "test rows"
-    return "latest rows" if run.plan.structure.time else "held-out rows"
+    return "latest rows" if result.structure.time else "held-out rows"
+
+
+def about_dependence(result: Result) -> list[str]:
+    if result.dependence is None:
+        return []
+    return [f"Random folds would look too good, since {result.dependence.cause}: {result.dependence.evidence}."]
 
 
 def baseline_errors(run: Run, result: Result) -> str:

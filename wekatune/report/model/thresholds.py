@@ -78,24 +78,12 @@ def _slider(run: Run, result: Result, analysis: ModelAnalysis, curve: ThresholdC
         others = result.labels[negative]
         if matrix := run.plan.search.cost_matrix:
             costs = [matrix[actual][predicted] for actual in (positive, negative) for predicted in (positive, negative)]
+    threshold = analysis.decision.threshold(curve.label, len(result.labels))
     return Slider(
         positive=result.labels[curve.label],
         others=others,
-        start=_own_threshold(analysis, costs),
+        start=0.5 if threshold is None else threshold,
         steps=SLIDER_STEPS,
         counts=list(zip(curve.thresholds, curve.hits, curve.alarms, strict=True)),
         costs=costs,
     )
-
-
-def _own_threshold(analysis: ModelAnalysis, costs: list[float]) -> float:
-    """The probability from which the model answers the positive class."""
-    rule = analysis.decision.rule
-    if rule and rule.threshold is not None:
-        return rule.threshold
-    if rule and costs:  # where both answers have the same expected cost
-        true_positive, false_negative, false_positive, true_negative = costs
-        cost_of_picking = false_positive - true_negative
-        cost_of_both_mistakes = cost_of_picking + false_negative - true_positive
-        return cost_of_picking / (cost_of_both_mistakes or 1)
-    return 0.5

@@ -16,10 +16,15 @@ _LEAST_RELATIVE_IMPORTANCE = 0.1
 def headline(run: Run, result: Result, analysis: ModelAnalysis) -> list[str]:
     """The model's score, beside that of always giving the same answer."""
     measure = run.plan.measure
-    always_commonest = f'Always answering "{result.labels[analysis.commonest]}", the commonest class,'
+    commonest = "the commonest class in all rows" if result.structure.time else "the commonest class"
+    always_commonest = f'Always answering "{result.labels[analysis.commonest]}", {commonest},'
     constant_score = score_cell(measure, analysis.constant[measure.name])
     if measure is METRICS["error"]:
-        return [single.estimate(run, result), f"{always_commonest} gets {constant_score} wrong."]
+        return [
+            single.estimate(run, result),
+            *single.about_dependence(result),
+            f"{always_commonest} gets {constant_score} wrong.",
+        ]
 
     constant_answers = f"{always_commonest} scores {constant_score}"
     if costs := analysis.constant_costs:
@@ -35,6 +40,7 @@ def headline(run: Run, result: Result, analysis: ModelAnalysis) -> list[str]:
         f"{score_cell(measure, analysis.scores[measure.name])}. That is {meaning}; {measure.direction}.",
         f"{constant_answers}.",
         single.estimate(run, result),
+        *single.about_dependence(result),
     ]
 
 
@@ -53,7 +59,7 @@ def decision(run: Run, result: Result, analysis: ModelAnalysis) -> list[str]:
 def _threshold_advice(run: Run, gain: ThresholdGain) -> str:
     flags = "--threshold auto"
     if gain.metric != run.plan.measure_name:
-        flags = f"--metric {gain.metric} {flags}"
+        flags = f"--metric {gain.metric}" if run.plan.method.is_automatic else f"--metric {gain.metric} {flags}"
     metric = recorded_measure(gain.metric)
     before = score_cell(metric, gain.without).text
     after = score_cell(metric, gain.chosen).text
@@ -66,13 +72,9 @@ def _threshold_advice(run: Run, gain: ThresholdGain) -> str:
 def relies_on(explanation: Explanation | None) -> str:
     if explanation is None:
         return "Which columns matter was not measured here; `wekatune explain` does it."
-    leading = explanation.importances[:_MOST_COLUMNS_NAMED]
-    columns = []
-    for importance in leading:
-        is_clear = importance.mean > max(importance.sd, _LEAST_RELATIVE_IMPORTANCE * leading[0].mean)
-        if not is_clear:
-            break
-        columns.append(importance.column)
+    clear = [importance for importance in explanation.importances if importance.is_clear and importance.mean > 0]
+    leading = [importance for importance in clear if importance.mean > _LEAST_RELATIVE_IMPORTANCE * clear[0].mean]
+    columns = [importance.column for importance in leading[:_MOST_COLUMNS_NAMED]]
     if not columns:
         return "No single column clearly matters to it."
     return f"It relies most on {', '.join(columns)}."
@@ -88,7 +90,7 @@ def terminal_blocks(run: Run, result: Result) -> list[Block]:
     closing = [
         relies_on(analysis.explanation),
         single.baseline_errors(run, result),
-        *single.t_tests(run, result),
+        *(single.t_tests(run, result) if run.plan.resampling else []),
         saved_model,
     ]
     return [" ".join(opening), confusion.brief_table(run, result), " ".join(closing)]

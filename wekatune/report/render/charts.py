@@ -81,8 +81,8 @@ class Panel:
     title: str
     x: Sequence[str]
     series: dict[str, list[float]]
-    joined: bool
-    """Whether lines join the points."""
+    positions: Sequence[float]
+    """Where the first points lie on the axis. Lines join those, and the others stand apart, evenly spaced."""
 
 
 @dataclass(frozen=True)

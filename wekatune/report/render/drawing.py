@@ -210,18 +210,34 @@ def _panels(chart: Panels) -> Figure:
 
 def _panel(axes: Any, panel: Panel) -> None:
     names = shortened(panel.series, 14)
-    linestyle = "-" if panel.joined else ""
+    xs, step = _places(panel)
+    joined = len(panel.positions)
     for position, shares in enumerate(panel.series.values()):
-        axes.plot(shares, linestyle=linestyle, markersize=5, label=names[position], **_series_style(position))
-    axes.set_xticks(
-        range(len(panel.x)), shortened(panel.x, 12), rotation=45, ha="right", rotation_mode="anchor", size=8
-    )
+        style = _series_style(position)
+        axes.plot(xs[:joined], shares[:joined], markersize=0, **(style | {"linestyle": "-"}))
+        axes.plot(xs, shares, markersize=5, label=names[position], **(style | {"linestyle": ""}))
+
+    labels = shortened(panel.x, 12)
+    ticks = {xs[0]: labels[0]}
+    for x, label in zip(xs, labels, strict=True):
+        if x - max(ticks) >= step / 2:  # closer labels would overlap
+            ticks[x] = label
+    axes.set_xticks(list(ticks), ticks.values(), rotation=45, ha="right", rotation_mode="anchor", size=8)
     axes.set_title(_short(panel.title, 26), size=10)
-    axes.set_xlim(-0.5, len(panel.x) - 0.5)
+    axes.set_xlim(xs[0] - step / 2, xs[-1] + step / 2)
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid(axis="y")
     if len(names) > 1:
         axes.legend(fontsize=7, ncols=2, columnspacing=0.5, handlelength=1.2)
+
+
+def _places(panel: Panel) -> tuple[list[float], float]:
+    """Each point's place, and the distance between those that have none of their own."""
+    places = list(panel.positions) or [0.0]
+    step = (places[-1] - places[0]) / 7 or 1.0
+    while len(places) < len(panel.x):
+        places.append(places[-1] + step)
+    return places, step
 
 
 def _lines(chart: Lines) -> Figure:

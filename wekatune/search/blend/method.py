@@ -35,6 +35,16 @@ class Ensemble(Method, frozen=True, kw_only=True):
 class Blend(Ensemble, frozen=True, kw_only=True, tag="blend"):
     """The members' weights are fitted together, on their out-of-fold predictions."""
 
+    automatic: bool = False
+
+    @property
+    def is_automatic(self) -> bool:
+        return self.automatic
+
+    @property
+    def title_phrases(self) -> dict[str, str]:
+        return super().title_phrases | {"automatic": "automatic" if self.automatic else ""}
+
     def check(self) -> None:
         Method.check(self)
         for member in self.members:
