@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 from urllib.parse import unquote
 
 import pytest
@@ -32,6 +33,16 @@ def test_examples_run(cli, capsys, page):
             for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
                 assert program == "wekatune"
                 assert cli(*arguments).out
+
+
+def test_the_readmes_examples_run_at_the_lowest_declared_versions(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    programs = ROOT / ".venv-lowest/bin"
+    for language, code in blocks(ROOT / "README.md"):
+        commands = [["python", "-c", code]] if language == "python" else map(shlex.split, code.splitlines())
+        for program, *arguments in commands:
+            done = subprocess.run([programs / program, *arguments], cwd=tmp_path, capture_output=True, text=True)
+            assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
 
 
 @pytest.mark.parametrize("page", [*PAGES, STUDY / "report.md"], ids=lambda page: page.name)

@@ -110,7 +110,7 @@ class WekaTuneClassifier(ClassifierMixin, BaseEstimator):
         table = self._table(X, options.part(Dialect), reset=True)
         table, classes, class_name = arrays.with_target(table, y, sample_weight)
         roles = replace(options.part(Roles), class_name=class_name)
-        schema = _with_type_of_labels(infer_schema(table, roles, keep_text=method.text_to_keep), classes)
+        schema = _with_type_of_labels(infer_schema(table, roles, keep_text=method.text_to_keep, chosen=True), classes)
         dataset = schema.encode(table)
         dataset = replace(dataset, positive=positive_class(dataset, roles.positive))
         if groups is not None:

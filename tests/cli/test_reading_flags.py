@@ -10,9 +10,9 @@ import pytest
 from wekatune.data.schema import Schema
 
 TREE = "--learner J48 --folds 2"
-FORM = ["--encoding cp866", "--separator !", "--decimal ,", "--header-line 2", "--missing 99"]
+FORM = ["--encoding cp866", "--separator !", "--decimal ,", "--header-line 2", "--missing 99", "--keep-rows"]
 ROLES = ["--class ушёл", "--ignore answer", "--nominal grade", "--numeric age", "--text remark"]
-FILES = {"awkward.csv": FORM, "book.xlsx": ["--sheet second"]}
+FILES = {"awkward.csv": FORM, "book.xlsx": ["--sheet second", "--keep-rows"]}
 TRAINERS = [
     *(f"{name} {TREE}" for name in ("tune", "evaluate", "compare --repeats 1", "profile --corruption size")),
     f"sweep {TREE} --grid M=2,5",
@@ -26,7 +26,7 @@ COMMANDS = [" ".join([command, file, *flags]) for command, file, flags in CASES]
 ROWS = np.arange(36)
 TABLE = pd.DataFrame(
     {
-        "age": [20 + row % 17 if row else "young" for row in ROWS],
+        "age": [20 + row % 17 if row < 35 else "Total" for row in ROWS],
         "grade": ROWS % 3,
         "ушёл": np.where(ROWS % 2, "нет", "да"),
         "цена": np.where(ROWS == 5, np.nan, 1 + ROWS % 7 / 8),
@@ -58,7 +58,7 @@ def read_by(cli, monkeypatch):
 
     def run(command, code=0):
         if "clean.model" in command:
-            cli(*shlex.split(f"tune clean.csv {TREE} {' '.join(ROLES)}"))
+            cli(*shlex.split(f"tune clean.csv --keep-rows {TREE} {' '.join(ROLES)}"))
         monkeypatch.setattr(Schema, "encode", noting)
         cli(*shlex.split(command), code=code)
         return datasets[0] if datasets else None

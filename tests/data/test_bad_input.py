@@ -19,7 +19,7 @@ ARFF = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
         ("short.csv", "x,y,c\n1,2,a\n3,4,b\n5,6", "line 4 has 2 cells"),
         ("quote.csv", 'x,c\n1,a\n2,"b\n3,a\n', "line 3: a quote is opened"),
         ("quotes.csv", 'x,c\n1,"a\n2,b\n3,"a\n4,b\n', "line 2: a quote is opened"),
-        ("twice.csv", "x,x,c\n1,2,a\n3,4,b\n", "2 columns are named x"),
+        ("paper.csv", "%PDF-1.7\n", "a PDF document"),
         ("headless.csv", "k,1.5,a\nl,2.5,b\nm,3.5,a\nn,4.5,a\n", "--header-line 0"),
         ("one-class.csv", "x,c\n1,a\n2,a\n", "only one value"),
         ("few.csv", "x,c\n5,a\n2,b\n7,a\n4,b\n3,a\n1,b\n", "--folds 4"),

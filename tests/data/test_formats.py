@@ -8,6 +8,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,8 +18,11 @@ from wekatune.data import arff, delimited
 from wekatune.data.arff_output import write_arff
 from wekatune.data.reading import read_table
 from wekatune.data.splits import Source, load
+from wekatune.options.groups import Dialect
 
+TOO_SHORT_TO_GUESS = {"europe.csv": "cp1252", "unmarked.tsv": "utf-16-le"}
 NUMBERS = st.integers(-(10**8), 10**8).map(lambda cents: cents / 100) | st.just(0.125)
+NAMES = st.sampled_from(["größe", "Why?", "Plan\ntype", "price, net", 'the "best"\none'])
 LABELS = st.sampled_from(
     ["red", "São Paulo", "a,b", "x;y", 'say "hi"', "it's", "50%", "{z}", "back\\slash", "Pro", "pro"]
 )
@@ -30,7 +35,7 @@ def tables(draw):
     cells_or_missing = [st.none() | kind for kind in kinds]
     first = [0.25 if kind is NUMBERS else "red" for kind in kinds]
     others = draw(st.lists(st.tuples(*cells_or_missing), min_size=3, max_size=8))
-    header = [f"côl {position}" for position in range(len(kinds))] + ["class"]
+    header = [*draw(st.lists(NAMES, min_size=len(kinds), max_size=len(kinds))), "class"]
     rows = [[*cells, ("yes", "no")[row % 2]] for row, cells in enumerate([first, *others])]
     return [header, *rows]
 
@@ -49,6 +54,12 @@ def as_csv(table, separator=",", decimal=".", missing="", line_end="\n", padding
     return buffer.getvalue()
 
 
+def with_side_note(table):
+    noted = [[*row, None, None] for row in table]
+    noted[2][-2:] = ["checked", "by phone"]
+    return noted
+
+
 def write_text_files(folder, table):
     contents = {
         "plain.csv": as_csv(table).encode(),
@@ -56,8 +67,9 @@ def write_text_files(folder, table):
         "quoted-commas.csv": as_csv(table, decimal=",", missing="null").encode(),
         "wide.tsv": as_csv(table, "\t", missing="?").encode("utf-16"),
         "unmarked.tsv": as_csv(table, "\t").encode("utf-16-le"),
-        "old-mac.csv": as_csv(table, "|", line_end="\r", padding="  ").encode("utf-8-sig"),
+        "old-mac.csv": as_csv(table, "|", line_end="\r\n", padding="  ").replace("\r\n", "\r").encode("utf-8-sig"),
         "titled.csv": ("Quarterly figures\n\n" + as_csv(table, line_end="\n\n")).encode(),
+        "noted.csv": as_csv(with_side_note(table)).encode(),
         "packed.csv.gz": gzip.compress(as_csv(table).encode()),
     }
     for name, content in contents.items():
@@ -72,6 +84,10 @@ def write_workbook(path, table):
     book.save(path)
 
 
+def write_row_groups(path, frame):
+    pq.write_table(pa.Table.from_pandas(frame), path, row_group_size=2)
+
+
 @given(tables())
 def test_every_format_gives_the_same_dataset(tmp_path, table):
     header, *rows = table
@@ -80,15 +96,26 @@ def test_every_format_gives_the_same_dataset(tmp_path, table):
 
     text_files = write_text_files(tmp_path, table)
     write_workbook(tmp_path / "book.xlsx", table)
-    frame.to_parquet(tmp_path / "columns.parquet")
+    write_workbook(tmp_path / "noted.xlsx", with_side_note(table))
+    distinct = frame.set_axis([attribute.name for attribute in expected.attributes], axis=1)
+    distinct.to_parquet(tmp_path / "columns.parquet")
+    write_row_groups(tmp_path / "groups.parquet", distinct)
     write_arff(tmp_path / "weka.arff", expected, "table")
     (tmp_path / "weka.arff.gz").write_bytes(gzip.compress((tmp_path / "weka.arff").read_bytes()))
 
-    file_names = [*text_files, "book.xlsx", "columns.parquet", "weka.arff", "weka.arff.gz"]
+    file_names = [
+        *text_files,
+        "book.xlsx",
+        "noted.xlsx",
+        "columns.parquet",
+        "groups.parquet",
+        "weka.arff",
+        "weka.arff.gz",
+    ]
     formats = {name: tmp_path / name for name in file_names}
-    formats["polars"] = pl.DataFrame(rows, header, orient="row")
+    formats["polars"] = pl.DataFrame(rows, list(distinct), orient="row")
     for name, data in formats.items():
-        dataset = load(Source("", data)).train
+        dataset = load(Source("", data, dialect=Dialect(encoding=TOO_SHORT_TO_GUESS.get(name)))).train
         assert dataset.attributes == expected.attributes, name
         np.testing.assert_array_equal(dataset.values, expected.values, name)
 

@@ -298,7 +298,7 @@ def test_subtotals_are_left_out_but_not_products_of_that_name(tmp_path, caplog):
     [
         (["5%", "95", "0.2"], "95 is read as 9500%"),
         (["00501", "94105"], "00501 looks like a code"),
-        ([f"${row}.5K" for row in range(12)], "unknown or mixed form"),
+        ([f"{row}.5 kg" for row in range(12)], "unknown or mixed form"),
     ],
 )
 def test_doubtful_numbers_are_pointed_out(tmp_path, caplog, cells, notice):
@@ -321,7 +321,7 @@ def test_durations_are_numbers_and_a_workbooks_errors_are_counted(tmp_path, capl
     for data in (tmp_path / "a.xlsx", frame):
         assert load_data(data).train.values[:, 0].tolist() == milliseconds
     assert "4 cells taken as missing" in caplog.text
-    assert "#DIV/0! in B3" in caplog.text
+    assert "such as B3" in caplog.text
 
 
 def test_a_stray_quotation_mark_is_named(cli):

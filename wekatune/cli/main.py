@@ -1,6 +1,5 @@
 """The program's commands, and what it says when one fails."""
 
-import shlex
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -24,6 +23,7 @@ from wekatune.cli.command import Command, Commands, with_flags
 from wekatune.cli.process import INTERRUPTED, interrupted
 from wekatune.core.errors import WekatuneError
 from wekatune.core.notices import log, on_the_command_line
+from wekatune.core.shell import command_line
 
 app = typer.Typer(
     help="Tune Weka classifiers, and get the figures that stock Weka would. Start with: wekatune tune FILE",
@@ -67,7 +67,7 @@ def _program(
 
 def run() -> int:
     """Run the command in `sys.argv`, and give its exit code."""
-    typed = shlex.join(["wekatune", *sys.argv[1:]])
+    typed = command_line(["wekatune", *sys.argv[1:]])
     with on_the_command_line(typed.encode(errors="replace").decode()):  # a file's name may not be valid Unicode
         return _exit_code()
 

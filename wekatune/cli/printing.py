@@ -65,10 +65,9 @@ def show(style: Format, rows: "Sequence[Row]", blocks: "Callable[[], Sequence[Bl
     from wekatune.report.render import formats
 
     with ignoring_closed_pipe():
-        if style is Format.csv:
-            sys.stdout.write(formats.rows_as_csv(rows))
-        elif style is Format.json:
-            sys.stdout.write(formats.rows_as_json(rows))
+        if style in (Format.csv, Format.json):
+            text = formats.rows_as_csv(rows) if style is Format.csv else formats.rows_as_json(rows)
+            sys.stdout.buffer.write(text.encode(errors="backslashreplace"))  # in UTF-8, whatever the terminal has
         else:
             render = {Format.markdown: formats.as_markdown, Format.latex: formats.as_latex}.get(style, formats.as_text)
             texts = [render(block) for block in blocks()]

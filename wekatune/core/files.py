@@ -34,8 +34,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
         draft.replace(path)
     except OSError as error:
+        # Windows denies access to a file that is open in a program such as Excel.
+        remedy = "Close any program that has it open" if isinstance(error, PermissionError) else "Free some space"
         raise WekatuneError(
-            f"{path}: cannot write ({error.strerror}). Free some space, or name another place with --out."
+            f"{path}: cannot write ({error.strerror}). {remedy}, or name another place with --out."
         ) from error
     finally:
         with suppress(OSError):

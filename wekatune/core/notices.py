@@ -5,9 +5,10 @@ Messages are written with flags, as in `--header-line 0`. A Python caller reads 
 
 import logging
 import re
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from wekatune.core.shell import command_line
 
 log = logging.getLogger("wekatune")
 _FLAG = re.compile(
@@ -47,7 +48,7 @@ def in_callers_terms(message: str) -> str:
 
 def with_value(flag: str, value: str) -> str:
     """A flag with text of the user's, quoted so that it works when pasted into a command or a call."""
-    return f"{flag} {shlex.quote(value)}" if _command else f"{with_keywords(flag)}{value!r}"
+    return command_line([flag, value]) if _command else f"{with_keywords(flag)}{value!r}"
 
 
 def with_keywords(message: str) -> str:

@@ -70,8 +70,9 @@ def _matrix_of(chunk: Table, text_names: list[str]) -> Any:
     """Return a chunk's numbers. The texts of a dense chunk become zeros, because a matrix cannot hold them."""
     if isinstance(chunk, SparseTable):
         return chunk.matrix
-    zeros = dict.fromkeys(text_names, 0)
-    return chunk.frame.assign(**zeros).to_numpy()
+    frame = chunk.frame.copy()
+    frame[text_names] = 0
+    return frame.to_numpy()
 
 
 def _take_header(path: Path, lines: Iterator[str]) -> list[str]:
@@ -126,7 +127,9 @@ def _make_table(source: str, declarations: list[Declaration], values: Any, weigh
             texts[declaration.name] = _look_up_texts(declaration, column_of(values, position))
 
     if isinstance(values, np.ndarray):
-        frame = pd.DataFrame(values, columns=list(by_name)).assign(**texts)
+        frame = pd.DataFrame(values, columns=list(by_name))
+        for name, cells in texts.items():
+            frame[name] = cells
         return Table(source, frame, dialect, declared=by_name, weights=weights)
     frame = pd.DataFrame(texts, index=range(len(weights)))
     return SparseTable(source, frame, dialect, declared=by_name, weights=weights, matrix=values, order=declarations)

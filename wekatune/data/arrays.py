@@ -51,7 +51,9 @@ def with_target(table: Table, y: Any, sample_weight: ArrayLike | None) -> tuple[
     if len(classes) < 2:
         raise InputError("y has only one class, so there is nothing to learn. Add rows of another class.")
     target = pd.Categorical.from_codes(codes, [str(label) for label in classes])
-    return replace(table, frame=table.frame.assign(**{name: target}), weights=weights), classes, name
+    frame = table.frame.copy(deep=False)
+    frame[name] = target
+    return replace(table, frame=frame, weights=weights), classes, name
 
 
 def _target_name(table: Table, y: Any) -> str:

@@ -14,9 +14,11 @@ import numpy as np
 from wekatune.core.dataset import Floats
 from wekatune.core.errors import InputError
 from wekatune.core.notices import log, with_value
-from wekatune.data import dates, labels, numbers
+from wekatune.core.scripts import has_words_without_spaces
+from wekatune.data import dates, identifiers, labels, numbers
 from wekatune.data.missing import MissingValues, count_texts_read_as_missing
 from wekatune.data.schema import Field
+from wekatune.data.sparse import SparseColumn
 from wekatune.data.table import Column, Table
 
 KeptText = Literal["none", "free text", "all"]
@@ -29,22 +31,16 @@ _ALWAYS_ALLOWED_CLASSES = 3
 _ENOUGH_ROWS = 10
 """With fewer rows, all-different values are no sign of an identifier, and blanks are no sign of a tick box."""
 _SAMPLE_SIZE = 1000
-_TRIAL_ROWS = 100
 
 # A column with words in it is still meant as numbers if it has this many numbers for each word, and over this many
 # different ones.
 _NUMBERS_PER_WORD = 9
 _FEW_NUMBERS = 10
 
-# A column that is named like an identifier is one if this share of its values is distinct. Any other column numbers
-# the rows if it starts low, never falls, and rises by 1 in this share of its steps.
-_MIN_SHARE_DISTINCT = 0.9
-_MAX_FIRST_ROW_NUMBER = 3
-_MIN_SHARE_CONSECUTIVE = 0.7
+_TINY_SPREAD = 1e-3
+"""J48 never cuts between values that are under 1e-5 apart, so this leaves it a hundred places to cut."""
+_LEAST_SPREAD = 1e-300
 
-_IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key|index|uuid|no|nr|number)$|^unnamed|^column 1$|^id[\W_])|[a-z]I[dD]$"
-)
 _ZERO_PADDED_CODE = re.compile(r"0\d{3,}")
 _NUMBER_LIKE = re.compile(r"\W{0,2}\d[\d\W]*[a-zA-Z]{0,3}")  # such as $1.5K, 12 kg or 31/12/24
 
@@ -62,9 +58,12 @@ class ColumnInference:
 
     table: Table
     column: Column
+    target: Column
     flag: str | None
     """The flag in which the user named this column, if any: "nominal", "numeric" or "text"."""
     keep_text: KeptText
+    keep_numbers: bool
+    """Whether numbers are kept even if they look like identifiers."""
     all_columns: Sequence["ColumnInference"] = ()
     """All the columns that are not ignored. They are consulted if this one's decimal mark is ambiguous."""
 
@@ -110,6 +109,8 @@ class ColumnInference:
     def _apply_first_fitting_rule(self) -> Field | LeftOut:
         if self.column.kind == "relational":
             return LeftOut("relational")
+        if self.flag is None and self.table.is_side_note(self.column):
+            return LeftOut("notes beside the table; --nominal keeps them")
         for rule in (self._try_flag, self._try_column_type, self._try_tick_box, self._try_numbers, self._try_dates):
             decision = rule()
             if decision is not None:
@@ -137,7 +138,8 @@ class ColumnInference:
         if column.kind == "date":
             return Field(column.name, "date")
         if column.kind == "numeric" and column.declared:
-            return Field(column.name, "numeric")
+            field = Field(column.name, "numeric")
+            return field if isinstance(column, SparseColumn) else self._rescaled(field, column.values)
         return None
 
     def _try_tick_box(self) -> Field | None:
@@ -159,7 +161,11 @@ class ColumnInference:
         if not has_blanks or spells_missing_value or is_quantity:
             return None
 
-        log.info("%s: %s is read as a tick box, with blank as its second label.", self.table.source, self.column.name)
+        log.info(
+            "%s: %s is read as a tick box, with blank as its second label. --nominal takes blanks as missing.",
+            self.table.source,
+            self.column.name,
+        )
         return Field(self.column.name, "nominal", (labels.BLANK, tick))
 
     def _try_numbers(self) -> Field | LeftOut | None:
@@ -175,18 +181,26 @@ class ColumnInference:
             return None
         if not len(known):
             # Texts such as `none` and `unknown` are missing values among numbers, but without numbers they are labels.
+            if self.keep_numbers and self.column.kind == "numeric":
+                return self._numeric_field()
             return None if len(self._present_texts) > 1 else LeftOut("empty")
-        if self._is_row_identifier(known):
+        if self._is_row_identifier(values):
             return LeftOut("row identifier; --numeric keeps it")
+        if self._unit == numbers.ABBREVIATED:
+            log.info(
+                "%s: K, M and B in %s are read as thousands, millions and billions. --nominal makes labels of them.",
+                self.table.source,
+                self.column.name,
+            )
         self._note_leading_zeros()
-        return self._numeric_field()
+        return self._rescaled(self._numeric_field(), values)
 
     def _try_dates(self) -> Field | LeftOut | None:
         patterns = dates.patterns_that_fit(self.column, self._missing)
         if not patterns:
             return None
         if len(patterns) > 1:
-            return LeftOut("day and month cannot be told apart; write dates as 2024-12-31 to keep them")
+            return LeftOut("day and month cannot be told apart; write dates as 2024-12-31, or use --nominal")
         [pattern] = patterns
         if "%y" in pattern:
             log.info(
@@ -207,7 +221,9 @@ class ColumnInference:
             return self._nominal_field()
 
         if all(map(_NUMBER_LIKE.fullmatch, texts[:_SAMPLE_SIZE])):
-            return LeftOut("identifier, or amounts or dates in an unknown or mixed form; write those plainly")
+            return LeftOut(
+                "identifier, or amounts or dates in an unknown or mixed form; write those plainly, or use --nominal"
+            )
         if not self._holds_phrases():
             return LeftOut("identifier or free text; --nominal keeps it, and --text mines its words")
         if self.keep_text != "none":
@@ -233,6 +249,19 @@ class ColumnInference:
     def _numeric_field(self) -> Field:
         return Field(self.column.name, "numeric", decimal=self._choose_decimal_mark(), unit=self._unit)
 
+    def _rescaled(self, field: Field, values: Floats) -> Field:
+        """An ARFF file stays as it is, so that plain Weka gets the same figures from it."""
+        spread = _spread(values)
+        if not _LEAST_SPREAD < spread < _TINY_SPREAD:
+            return field
+        problem = f"{self.table.source}: the values of {field.name} lie too close together for Weka's trees to cut"
+        scale = 10.0 ** -math.floor(math.log10(spread))
+        if self.column.declared and self.table.dialect.encoding:
+            log.warning("%s. Multiply them by %g.", problem, scale)
+            return field
+        log.info("%s, so they are multiplied by %g. --numeric leaves them as they are.", problem, scale)
+        return replace(field, scale=scale)
+
     def _choose_decimal_mark(self) -> str | None:
         """Go by the user or the column's own cells. Ask the other columns only where the file would else be refused."""
         dialect = self.table.dialect
@@ -240,13 +269,20 @@ class ColumnInference:
         if dialect.decimal or not both_marks_fit:
             return self._evident_mark
 
+        if numbers.is_written_with_a_point(self._unit) and numbers.has_commas(self.column):
+            log.info(
+                "%s: the commas in %s separate thousands. --decimal sets the mark.", self.table.source, self.column.name
+            )
+            return "."
+
         may_have_decimal_commas = dialect.separator not in (",", None) or numbers.has_commas(self.column)
         if may_have_decimal_commas:
             marks_elsewhere = {other._evident_mark for other in self.all_columns} - {None}
             if len(marks_elsewhere) == 1:
                 mark = marks_elsewhere.pop()
                 log.info(
-                    "%s: the cells of %s do not show their decimal mark, so %r is taken from the other columns.",
+                    "%s: the cells of %s do not show their decimal mark, so %r is taken from the other columns. "
+                    "--decimal sets it.",
                     self.table.source,
                     self.column.name,
                     mark,
@@ -303,7 +339,7 @@ class ColumnInference:
 
     def _holds_phrases(self) -> bool:
         texts = self._present_texts
-        return sum(" " in text for text in texts) > len(texts) / 2
+        return sum(" " in text or has_words_without_spaces(text) for text in texts) > len(texts) / 2
 
     def _is_continuous(self) -> bool:
         """Tell whether the column is all numbers, and has fractions or too many different ones to be a class."""
@@ -314,16 +350,23 @@ class ColumnInference:
         allowed_by_length = max(len(self.table) / 2, _ALWAYS_ALLOWED_CLASSES)
         return has_fractions or len(self._present_texts) > min(_FEW_LABELS, allowed_by_length)
 
-    def _is_row_identifier(self, known: Floats) -> bool:
-        """Tell whether these values, none of which is missing, identify the rows or just count them."""
-        if len(known) < _ENOUGH_ROWS or not _are_whole(known):
+    def _is_row_identifier(self, values: Floats) -> bool:
+        """A name alone settles nothing. Where the numbers stay and matter, the user is told."""
+        if self.keep_numbers or not identifiers.are_distinct_and_whole(values):
             return False
-        if _IDENTIFIER_NAME.search(self.column.name):
-            distinct_count = len(set(self.column.distinct.texts))
-            return distinct_count >= _MIN_SHARE_DISTINCT * len(known)
-        steps = np.diff(known)
-        starts_low = 0 <= known[0] <= _MAX_FIRST_ROW_NUMBER
-        return bool(starts_low and (steps >= 0).all() and (steps == 1).mean() >= _MIN_SHARE_CONSECUTIVE)
+        name = self.column.name
+        if identifiers.counts_the_rows(name, values):
+            return True
+        if not identifiers.tell_the_class(values, self.target.distinct.codes):
+            return identifiers.look_like_codes(name, values)
+        log.info(
+            "%s: %s has another whole number in nearly every row, and tells something of the class. If it is an "
+            "identifier, leave it out with %s.",
+            self.table.source,
+            name,
+            with_value("--ignore", name),
+        )
+        return False
 
     # Messages
 
@@ -372,9 +415,14 @@ class ColumnInference:
             log.warning("%s: %s are separate labels of %s. Is that meant?", source, " and ".join(lookalikes), name)
 
 
-def _are_whole(values: Floats) -> bool:
-    """The first rows are tried alone, because they settle it for most columns with fractions."""
-    return not (values[:_TRIAL_ROWS] % 1).any() and not (values % 1).any()
+def _spread(values: Floats) -> float:
+    """How far apart most of the values lie, judged by some of the rows."""
+    sample = values[:: len(values) // _SAMPLE_SIZE + 1]
+    known = sample[np.isfinite(sample)]
+    if not len(known):
+        return 0.0
+    low, high = np.quantile(known, [0.05, 0.95], method="nearest")
+    return float(high - low or np.ptp(known))
 
 
 def _find_lookalikes(texts: list[str]) -> list[str]:

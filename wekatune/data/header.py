@@ -3,18 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress, takewhile
 from typing import NamedTuple
+
+import numpy as np
 
 from wekatune.core.errors import InputError
 from wekatune.core.notices import log
-from wekatune.data.resemblance import ENOUGH_ROWS, is_like_data, is_number_or_date, is_unlike_data
+from wekatune.data.resemblance import ENOUGH_ROWS, is_like_data, is_number_or_date, is_partly_like_data, is_unlike_data
 from wekatune.data.schema import Schema
-from wekatune.data.table import check_names, normalise_name, tidy
+from wekatune.data.table import check_width, distinct_names, normalise_name, tidy
+from wekatune.options.groups import Dialect
 
 _RULE_CHARACTERS = frozenset("-=\N{EN DASH}\N{EM DASH}")
 _R_ROW_NAME = re.compile(r"\d+|\D.*")  # A whole number or a word, but nothing like 1.5.
 _MIN_ROWS_WITH_ROW_NAMES = 3
+_FEWEST_ROWS_WITH_TWO_HEADERS = 4
+_MOST_ROWS_ABOVE_DATA = 40
+_MOST_COLUMNS_JUDGED = 200
 
 
 class NumberedRow(NamedTuple):
@@ -27,27 +35,34 @@ class NumberedRow(NamedTuple):
 class Header:
     names: list[str]
     """The names of the columns. There are none if the file is empty."""
-    cells: list[str]
-    """The header's first row as the file has it, by which a repeat is recognised. It is empty if there is no header."""
-    last_line: int
-    """The number of the last line before the data."""
+    rows: list[list[str]] = field(default_factory=list)
+    """As the file has them, by which a repeat is recognised. There are none if the file has no header."""
+    last_line: int = 0
+    """The line on which its last row starts."""
+
+    @cached_property
+    def named_width(self) -> int:
+        """The number of the last column that it names."""
+        named = (number for row in self.rows for number, name in enumerate(row, start=1) if name)
+        return max(named, default=len(self.names))
 
 
-def find_header(source: str, sample: Sequence[NumberedRow], header_line: int | None, trained: Schema | None) -> Header:
+def find_header(source: str, sample: Sequence[NumberedRow], dialect: Dialect, trained: Schema | None) -> Header:
     """Find the header among a file's first rows.
 
-    `header_line` is the user's --header-line. `trained` is the schema that the rows are for, unless they are training
-    rows. It tells which names to look for.
+    `trained` is the schema that the rows are for, unless they are training rows. It tells which names to look for.
     """
+    header_line = dialect.header_line
     lines, rows = _tidy_sample(sample, first_line=header_line or 0)
     if not rows:
-        return Header(names=[], cells=[], last_line=0)
+        return Header(names=[])
+    check_width(max(map(len, rows)), source)
 
     recognised = _find_trained_names(rows, trained)
     trained_without_header = trained is not None and trained.dialect.header_line == 0
     follows_training = header_line is None and recognised is None and trained_without_header
     if header_line == 0 or follows_training:
-        return Header(names=_default_names(len(rows[0]), trained), cells=[], last_line=0)
+        return Header(names=_default_names(len(rows[0]), trained))
 
     if _has_r_row_names(rows):
         log.info("%s: the first column has no name, as R writes its row names.", source)
@@ -59,7 +74,7 @@ def find_header(source: str, sample: Sequence[NumberedRow], header_line: int | N
         position = recognised
     else:
         position = _guess_header_position(source, lines, rows)
-    return _header_around(position, source, lines, rows)
+    return _header_around(position, source, lines, rows, has_one_row=dialect.keep_rows)
 
 
 def _tidy_sample(sample: Sequence[NumberedRow], first_line: int) -> tuple[list[int], list[list[str]]]:
@@ -110,7 +125,7 @@ def _has_r_row_names(rows: list[list[str]]) -> bool:
 
 def _guess_header_position(source: str, lines: list[int], rows: list[list[str]]) -> int:
     """Take the first row that spans the table, since narrower rows above it are a title. Refuse one that is data."""
-    width = _count_used_columns(rows)
+    width = _width_of_table(rows)
     spanning = (position for position, row in enumerate(rows) if len(row) >= width and _count_filled(row) > width / 2)
     position = next(spanning, 0)
 
@@ -127,13 +142,19 @@ def _guess_header_position(source: str, lines: list[int], rows: list[list[str]])
     )
 
 
-def _count_used_columns(rows: list[list[str]]) -> int:
-    """Count the columns that hold anything, within the most common length of a row."""
+def _width_of_table(rows: list[list[str]]) -> int:
+    """Count the columns that are mostly filled, or that hold anything above the data. Notes beside it do neither."""
     [(usual_length, _)] = Counter(map(len, rows)).most_common(1)
-    used: set[int] = set()
-    for row in rows:
-        used.update(position for position, cell in enumerate(row[:usual_length]) if cell)
-    return len(used)
+    padded = [row[:usual_length] + [""] * (usual_length - len(row)) for row in rows]
+    is_filled = np.array([[bool(cell) for cell in row] for row in padded])
+    is_mostly_filled = is_filled.mean(axis=0) > 0.5
+    core = [list(compress(row, is_mostly_filled))[:_MOST_COLUMNS_JUDGED] for row in padded]
+    like_data = (
+        position
+        for position, row in enumerate(core[:_MOST_ROWS_ABOVE_DATA])
+        if _count_filled(row) > len(row) / 2 and is_partly_like_data(row, core[position + 1 :])
+    )
+    return int(np.count_nonzero(is_mostly_filled | is_filled[: next(like_data, None)].any(axis=0)))
 
 
 def _count_filled(row: list[str]) -> int:
@@ -146,23 +167,29 @@ def _is_numbered_by_pandas(row: list[str]) -> bool:
     return row[:2] == ["0", "1"] and row[:-1] == counting
 
 
-def _header_around(position: int, source: str, lines: list[int], rows: list[list[str]]) -> Header:
+def _header_around(position: int, source: str, lines: list[int], rows: list[list[str]], *, has_one_row: bool) -> Header:
     """Make the header from the row at this position, and from the row above or below if that belongs to it."""
     first = last = position
-    if position > 0 and _complement_each_other(rows[position - 1], rows[position]):
-        first -= 1
-    elif _has_second_header_row(rows[position:]):
-        last += 1
+    if not has_one_row:
+        if position > 0 and _complement_each_other(rows[position - 1], rows[position]):
+            first -= 1
+        elif _has_second_header_row(rows[position:]):
+            last += 1
 
     if first > 0:
-        log.info("%s: the header is line %d; the text above it is left out.", source, lines[first])
+        log.info("%s: the header is line %d, below other text. --header-line names another.", source, lines[first])
     names = rows[first]
     if last > first:
-        log.warning("%s: line %d is no data, but a second header or a row of units.", source, lines[last])
+        log.warning(
+            "%s: line %d is no data, but a second header or a row of units. --keep-rows keeps it, and "
+            "--header-line %d makes it the only header.",
+            source,
+            lines[last],
+            lines[last],
+        )
         names = _merge_header_rows(rows[first], rows[last])
-    names = [name or f"column {number}" for number, name in enumerate(names, start=1)]
-    check_names(names, f"{source}, line {lines[first]}")
-    return Header(names=names, cells=rows[first], last_line=lines[last])
+    names = [re.sub("\r\n?", "\n", name) or f"column {number}" for number, name in enumerate(names, start=1)]
+    return Header(distinct_names(source, names), rows[first : last + 1], lines[last])
 
 
 def _complement_each_other(upper: list[str], lower: list[str]) -> bool:
@@ -179,13 +206,27 @@ def _complement_each_other(upper: list[str], lower: list[str]) -> bool:
 
 def _has_second_header_row(rows: list[list[str]]) -> bool:
     """Tell whether the second of these rows still belongs to the header: as a line of dashes, units or more names."""
-    if len(rows) <= ENOUGH_ROWS:
+    if len(rows) < _FEWEST_ROWS_WITH_TWO_HEADERS:
         return False
-    upper, lower, *data_rows = rows
+    upper, lower, *below = rows
+    data_rows = list(takewhile(lambda row: row != upper, below))  # a repeated header repeats its second row too
     if len(lower) != len(upper):
+        return False
+    if _repeats_a_name(upper, lower, data_rows):
+        return True
+    if len(rows) <= ENOUGH_ROWS:
         return False
     is_dashes = _RULE_CHARACTERS.issuperset("".join(lower))
     return is_dashes or is_unlike_data(lower, data_rows) or _complement_each_other(upper, lower)
+
+
+def _repeats_a_name(upper: list[str], lower: list[str], data_rows: list[list[str]]) -> bool:
+    """As where a workbook's header has cells that are merged down."""
+    for position, name in enumerate(upper):
+        is_repeated = name and name == lower[position] and not is_number_or_date(name)
+        if is_repeated and not any(name in row[position : position + 1] for row in data_rows):
+            return lower != upper
+    return False
 
 
 def _merge_header_rows(upper: list[str], lower: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Decides the schema of a training table: which column is the class, and which others are learnt from."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,8 +13,18 @@ from wekatune.data.table import Column, Table
 from wekatune.options.groups import Roles
 
 
-def infer_schema(table: Table, roles: Roles | None = None, *, keep_text: KeptText = "none") -> Schema:
-    """Decide what becomes of each column, and tell the user wherever that is a guess."""
+def infer_schema(
+    table: Table, roles: Roles | None = None, *, keep_text: KeptText = "none", chosen: bool = False
+) -> Schema:
+    """Decide what becomes of each column, and tell the user wherever that is a guess.
+
+    `chosen` says that the user picked just these columns to learn from, as for the estimator. Then no numbers are left
+    out, and leaving out any other column is a warning.
+    """
+    if len(table.columns) == 1 and table.dialect.separator:
+        raise InputError(
+            f"{table.source}: each line is a single cell. Name the character between the cells with --separator."
+        )
     if roles is None:
         roles = Roles()
     flags = _flags_by_column(table, roles)
@@ -23,9 +34,9 @@ def infer_schema(table: Table, roles: Roles | None = None, *, keep_text: KeptTex
     if flags.get(target) not in (None, "nominal"):
         raise InputError(f"{table.source}: {target.name} is the class, so it cannot be named for anything else.")
 
-    inferences = [ColumnInference(table, column, flags.get(column), keep_text) for column in candidates]
+    inferences = [ColumnInference(table, column, target, flags.get(column), keep_text, chosen) for column in candidates]
     fields, left_out = _infer_fields(inferences, target)
-    _report_decisions(table.source, fields, left_out)
+    _report_decisions(table.source, fields, left_out, logging.WARNING if chosen else logging.INFO)
     if len(fields) == 1:
         raise InputError(
             f"{table.source}: no column is left to learn {target.name} from. Keep one with --nominal, --numeric or "
@@ -78,7 +89,7 @@ def _find_class_column(table: Table, candidates: list[Column], class_name: str |
     if class_name:
         return table.require(class_name, "--class")
     for column in reversed(candidates):
-        if column.declared or any(column.distinct.texts):
+        if column.declared or (any(column.distinct.texts) and not table.is_side_note(column)):
             return column
     raise InputError(f"{table.source}: every column is ignored or empty. Leave the class and one more.")
 
@@ -97,13 +108,17 @@ def _infer_fields(inferences: list[ColumnInference], target: Column) -> tuple[li
     return fields, left_out
 
 
-def _report_decisions(source: str, fields: list[Field], left_out: dict[str, str]) -> None:
+def _report_decisions(source: str, fields: list[Field], left_out: dict[str, str], level: int) -> None:
     names_by_reason = defaultdict(list)
     for name, reason in left_out.items():
         names_by_reason[reason].append(name)
     for reason, names in names_by_reason.items():
-        log.info("%s: left out %s (%s).", source, ", ".join(names), reason)
+        log.log(level, "%s: left out %s (%s).", source, ", ".join(names), reason)
 
     date_names = [field.name for field in fields if field.kind == "date"]
     if date_names:
-        log.info("%s: dates and times in %s become milliseconds.", source, ", ".join(date_names))
+        log.info(
+            "%s: dates and times in %s become milliseconds. --nominal makes labels of them.",
+            source,
+            ", ".join(date_names),
+        )

@@ -111,8 +111,8 @@ def read(column: Column, labels: tuple[str, ...], decimal: str) -> Floats:
 
 
 def _loose_key(text: str, decimal: str) -> str | float:
-    """Return a key that different spellings of a label share, such as 1, 1.0, true and TRUE."""
+    """Return a key that different spellings of a label share, such as 1, 1.0, true and TRUE, or 'a' and a."""
     if text.lower() in _BOOLEANS:
         return _BOOLEANS[text.lower()]
     number = to_number(text, decimal)
-    return tidy(text) if math.isnan(number) else number
+    return tidy(text).strip("'") if math.isnan(number) else number

@@ -17,6 +17,7 @@ _SPELLINGS_AMONG_NUMBERS = re.compile(
     | none | nil | missing | unknown
     | \. | --? | [\u2013\u2014]                             # a dot or a dash
     | \#[A-Z/0]+[!?]                                        # a spreadsheet's error, such as #DIV/0!
+    | \#{2,}                                                # a number that did not fit into its column
     | [-+]?inf(inity)?
     """,
     re.IGNORECASE | re.VERBOSE,

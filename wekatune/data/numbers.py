@@ -19,6 +19,11 @@ _MINUS_SIGN = "\N{MINUS SIGN}"
 _UNIT = re.compile(
     r"%|(?:US|[ACR])?\$|[€£¥₹₽₩₺₪]|(?<![A-Z])(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)(?![A-Z])|\bkr\b\.?|zł"
 )
+_POINT_CURRENCIES = {"$", "US$", "A$", "C$", "£", "¥", "₹", "₩", "₪", "USD", "GBP", "JPY", "CNY", "INR", "CAD", "AUD"}
+"""These are written with a decimal point, so that a comma in them separates thousands."""
+ABBREVIATED = "K"
+"""The unit of a column with no sign, but with numbers such as 1.2K and 3.7M. Money may always be written so."""
+_EXPONENTS = {"[kK]": 3, "M|m|mn": 6, "B|bn": 9}
 _TEXT_KINDS = ("untyped", "string")
 _SAMPLE_CELLS = 2000
 _SEARCH_BLOCK_ROWS = 10_000
@@ -87,9 +92,13 @@ def _rewrite_plainly(texts: Any, decimal: str, unit: str) -> Any:
 def _strip_unit(texts: Any, unit: str) -> Any:
     """Remove the unit, and write a minus as a hyphen. With a unit, an accountant's brackets are a minus too."""
     texts = pc.replace_substring(texts, _MINUS_SIGN, "-")
-    if unit:
+    if unit and unit != ABBREVIATED:
+        texts = pc.replace_substring_regex(texts, rf"^{re.escape(unit)} *-$", "0")  # an accountant's zero
         texts = pc.replace_substring_regex(texts, rf"[\s\xa0]*{re.escape(unit)}[\s\xa0]*", "", max_replacements=1)
         texts = pc.replace_substring_regex(texts, r"^\((.*)\)$", r"-\1")
+    if unit and unit != "%":
+        for letters, exponent in _EXPONENTS.items():
+            texts = pc.replace_substring_regex(texts, rf"(\d) ?(?:{letters})$", rf"\1e{exponent}")
     return texts
 
 
@@ -97,9 +106,17 @@ def detect_unit(column: Column) -> str:
     """Return the currency or percent sign that the first cells carry, or "" unless they agree on one."""
     if column.kind not in _TEXT_KINDS or column.plain_numbers is not None:
         return ""
-    matches = map(_UNIT.search, column.texts[:_SAMPLE_CELLS].to_pylist())
-    units = {match[0] for match in matches if match}
-    return units.pop() if len(units) == 1 else ""
+    sample = column.texts[:_SAMPLE_CELLS].to_pylist()
+    units = {match[0] for match in map(_UNIT.search, sample) if match}
+    if units:
+        return units.pop() if len(units) == 1 else ""
+    # Labels have such letters too, as the seat 12K or the race 800M do, but no fractions.
+    has_fraction = any(re.fullmatch(r"\d+[.,]\d+ ?[kKMB]", text) for text in sample)
+    return ABBREVIATED if has_fraction else ""
+
+
+def is_written_with_a_point(unit: str) -> bool:
+    return unit in _POINT_CURRENCIES
 
 
 def find_doubtful_percentage(column: Column, values: Floats) -> float | None:
@@ -129,6 +146,13 @@ def marks_that_fit(column: Column, unit: str) -> set[str]:
     return {mark for mark, count in counts.items() if count == highest}
 
 
+def mark_shown_by(table: Table) -> str | None:
+    """The decimal mark, if some columns show it and those all agree."""
+    fitting = (marks_that_fit(column, detect_unit(column)) for column in table.columns)
+    shown = {marks.pop() for marks in fitting if len(marks) == 1}
+    return shown.pop() if len(shown) == 1 else None
+
+
 def has_commas(column: Column) -> bool:
     return column.plain_numbers is None and bool(_sample_containing(",", column.texts))
 
@@ -136,10 +160,13 @@ def has_commas(column: Column) -> bool:
 def assume_decimal_point(column: Column, table: Table) -> str:
     """Return "." for a column that both marks fit, or raise an error that asks for --decimal where that is unsafe.
 
-    1,200 is always in doubt. 1.200 is in doubt only if semicolons separate the cells, as is usual with decimal commas.
+    1,200 is always in doubt. 1.200 is in doubt only where decimal commas are usual: between semicolons, and in a
+    currency such as the euro.
     """
     mark = "," if has_commas(column) else "."
-    if mark == "," or table.dialect.separator == ";":
+    unit = detect_unit(column)
+    may_have_decimal_commas = table.dialect.separator == ";" or unit not in ("", "%", ABBREVIATED, *_POINT_CURRENCIES)
+    if mark == "," or may_have_decimal_commas:
         example = _sample_containing(mark, column.texts)[0]
         raise InputError(
             f"{table.source}, column {column.name}: the mark in {example} may stand for "

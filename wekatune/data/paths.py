@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wekatune.core.errors import InputError
 
-_SUFFIXES = (".arff", ".csv", ".tsv", ".xlsx", ".parquet", ".arff.gz", ".csv.gz", ".tsv.gz")
+_SUFFIXES = (".arff", ".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".arff.gz", ".csv.gz", ".tsv.gz")
 _ANY_SUFFIX = re.compile(r"(\.\w{1,4}|\.parquet)?(\.gz)?$", re.IGNORECASE)
 
 

@@ -1,8 +1,7 @@
 """Reads a DataFrame, or a file of any supported format, as a `Table`. A file's content tells its format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +13,19 @@ from wekatune.core.errors import InputError
 from wekatune.core.notices import no_effect
 from wekatune.data import arff, workbook
 from wekatune.data.body import keep_data_rows
-from wekatune.data.delimited import FIRST_LINES, USUAL_SEPARATORS, DelimitedFile
-from wekatune.data.header import NumberedRow, find_header
+from wekatune.data.delimited import DelimitedFile
+from wekatune.data.header import Header, NumberedRow, find_header
 from wekatune.data.resemblance import SAMPLE_ROWS
 from wekatune.data.schema import Schema
-from wekatune.data.table import Table, as_pandas, check_width
+from wekatune.data.table import Table, as_pandas, check_width, distinct_names
 from wekatune.options.groups import Dialect
 
 _SIGNATURE_BYTES = 4
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _PARQUET_SIGNATURE = b"PAR1"
+_PDF_SIGNATURE = b"%PDF"
 _ZIP_SIGNATURE = b"PK\x03\x04"
-_OTHER_DOCUMENT_STARTS = ("<!doctype", "<html", "<?xml", '{"', "[{", "%pdf")
+_OTHER_DOCUMENT_STARTS = ("<!doctype", "<html", "<?xml", '{"', "[{")
 _BYTES_PER_CELL = 8
 
 
@@ -40,7 +40,10 @@ def read_table(data: Any, dialect: Dialect | None = None, trained: Schema | None
         return first
     if first.declared:
         return arff.join_chunks(chunks)
-    return replace(first, frame=pd.concat([chunk.frame for chunk in chunks]))
+    frame = pd.concat([chunk.frame for chunk in chunks])
+    for name in first.frame.select_dtypes("category"):  # each row group of a Parquet file has its own labels
+        frame[name] = pd.api.types.union_categoricals([chunk.frame[name] for chunk in chunks], ignore_order=True)
+    return replace(first, frame=frame)
 
 
 def read_chunks(data: Any, dialect: Dialect, trained: Schema) -> Iterator[Table]:
@@ -60,8 +63,13 @@ def check_file(path: Path) -> None:
 def _read_chunks(data: Any, dialect: Dialect, trained: Schema | None, *, keep_empty: bool) -> Iterator[Table]:
     """Yield at least one chunk. A frame is a single chunk, and a file without rows is an error."""
     if not isinstance(data, Path):
-        _warn_of_unused(dialect, ["encoding", "separator", "header_line", "sheet"], "the data is a DataFrame")
-        yield Table("the DataFrame", as_pandas(data), dialect)
+        _warn_of_unused(
+            dialect, ["encoding", "separator", "header_line", "keep_rows", "sheet"], "the data is a DataFrame"
+        )
+        frame = as_pandas(data)
+        if frame.columns.has_duplicates:
+            frame = frame.set_axis(distinct_names("the DataFrame", list(map(str, frame.columns))), axis=1)
+        yield Table("the DataFrame", frame, dialect)
         return
 
     has_rows = False
@@ -77,11 +85,11 @@ def _read_file(path: Path, dialect: Dialect, trained: Schema | None, keep_empty:
     check_file(path)
     with text.open_bytes(path) as file:
         signature = file.read(_SIGNATURE_BYTES)
-    if signature == _OLD_EXCEL_SIGNATURE:
-        raise InputError(f"{path}: an old or encrypted Excel file. Save it as a plain xlsx or as CSV.")
+    if signature == _PDF_SIGNATURE:
+        raise InputError(f"{path}: a PDF document, not a table. Save the table as CSV, ARFF or xlsx.")
     if signature == _PARQUET_SIGNATURE:
         return _read_parquet(path, dialect)
-    if signature == _ZIP_SIGNATURE:
+    if signature in (_ZIP_SIGNATURE, _OLD_EXCEL_SIGNATURE):
         return _read_workbook(path, dialect, trained, keep_empty)
     return _read_text_file(path, dialect, trained, keep_empty)
 
@@ -89,9 +97,9 @@ def _read_file(path: Path, dialect: Dialect, trained: Schema | None, keep_empty:
 def _read_parquet(path: Path, dialect: Dialect) -> Iterator[Table]:
     from pyarrow.parquet import ParquetFile
 
-    _warn_of_unused(dialect, ["encoding", "separator", "header_line", "sheet"], f"{path} is Parquet")
+    _warn_of_unused(dialect, ["encoding", "separator", "header_line", "keep_rows", "sheet"], f"{path} is Parquet")
     try:
-        file = ParquetFile(path)
+        file = ParquetFile(path, coerce_int96_timestamp_unit="ms")  # nanoseconds cannot reach the year 9999
         check_width(file.metadata.num_columns, path)
         cell_count = file.metadata.num_columns * file.metadata.num_rows
         text.check_size(path, _BYTES_PER_CELL * cell_count, "its unpacked size")
@@ -108,42 +116,43 @@ def _read_workbook(path: Path, dialect: Dialect, trained: Schema | None, keep_em
     sheet, rows = workbook.read_sheet(path, dialect.sheet, _training_dialect(trained).sheet)
     dialect = replace(dialect, sheet=sheet)
 
-    first_rows = rows[: _sample_length(dialect)]
+    first_rows = rows[: SAMPLE_ROWS + (dialect.header_line or 0)]
     sample = [NumberedRow(line, list(map(str, row))) for line, row in enumerate(first_rows, start=1)]
-    header = find_header(str(path), sample, dialect.header_line, trained)
+    header = find_header(str(path), sample, dialect, trained)
     if not header.names:
         return
 
     line_numbers = pd.RangeIndex(header.last_line + 1, len(rows) + 1, name="line")
     below_header = pd.DataFrame(rows[header.last_line :], index=line_numbers, columns=header.names, dtype=object)
     del rows  # A large sheet should not be held twice.
-    for frame in keep_data_rows(str(path), [below_header], header, keep_empty=keep_empty):
-        yield Table(str(path), frame, dialect, typed=False)
+    yield from _data_rows(path, [below_header], header, dialect, keep_empty)
 
 
 def _read_text_file(path: Path, dialect: Dialect, trained: Schema | None, keep_empty: bool) -> Iterator[Table]:
     """Read ARFF, or CSV or one of its relatives."""
     training_dialect = _training_dialect(trained)
-    encoding = text.detect_encoding(path, dialect.encoding, training_dialect.encoding)
+    text.check_limits(path)
+    encoding = dialect.encoding or text.detect_encoding(path, training_dialect.encoding)
     dialect = replace(dialect, encoding=encoding)
-    first_lines = list(islice(text.read_lines(path, encoding), _sample_length(dialect)))
 
     if _is_arff(path, encoding):
-        _warn_of_unused(dialect, ["separator", "decimal", "header_line", "sheet"], f"{path} is ARFF")
+        _warn_of_unused(dialect, ["separator", "decimal", "header_line", "keep_rows", "sheet"], f"{path} is ARFF")
         yield from arff.read_chunks(path, text.read_lines(path, encoding), dialect)
         return
 
     _warn_of_unused(dialect, ["sheet"], f"{path} is no workbook")
-    file = _detect_delimited_file(path, first_lines, dialect, training_dialect)
+    file = DelimitedFile(path, encoding, dialect, training_dialect.separator)
     dialect = replace(dialect, separator=file.separator)
-    sample, _ = file.parse_rows(text.read_lines(path, encoding), first_line=1, end_line=len(first_lines) + 1)
-    header = find_header(str(path), sample, dialect.header_line, trained)
-    if not header.names:
-        return
+    header = find_header(str(path), file.first_rows, dialect, trained)
+    if header.names:
+        yield from _data_rows(path, file.frames_below(header), header, dialect, keep_empty)
 
-    frames = file.read_frames(text.read_lines(path, encoding), header)
-    for frame in keep_data_rows(str(path), frames, header, keep_empty=keep_empty):
-        yield Table(str(path), frame, dialect, typed=False)
+
+def _data_rows(
+    path: Path, frames: Iterable[pd.DataFrame], header: Header, dialect: Dialect, keep_empty: bool
+) -> Iterator[Table]:
+    for frame in keep_data_rows(str(path), frames, header, keep_empty=keep_empty, keep_all=dialect.keep_rows):
+        yield Table(str(path), frame, dialect, typed=False, named_width=header.named_width)
 
 
 def _is_arff(path: Path, encoding: str) -> bool:
@@ -157,36 +166,12 @@ def _is_arff(path: Path, encoding: str) -> bool:
     return first.startswith(("@relation", "@attribute")) or ".arff" in path.name.lower()
 
 
-def _detect_delimited_file(
-    path: Path, first_lines: list[str], dialect: Dialect, training_dialect: Dialect
-) -> DelimitedFile:
-    separator = dialect.separator
-    if not separator:
-        separator = _inherited_separator(training_dialect.separator, first_lines)
-    lines_above_header = dialect.header_line - 1 if dialect.header_line else 0
-    return DelimitedFile.detect(path, first_lines[lines_above_header:], separator)
-
-
-def _inherited_separator(training_separator: str | None, first_lines: list[str]) -> str | None:
-    """Return the training file's separator if this file has it too, and it is one that detection would not try."""
-    if not training_separator or training_separator in USUAL_SEPARATORS:
-        return None
-    if training_separator in "".join(first_lines[:FIRST_LINES]):
-        return training_separator
-    return None
-
-
 def _training_dialect(trained: Schema | None) -> Dialect:
     return trained.dialect if trained else Dialect()
-
-
-def _sample_length(dialect: Dialect) -> int:
-    """Return how many lines from the top of a file are searched for its header."""
-    return SAMPLE_ROWS + (dialect.header_line or 0)
 
 
 def _warn_of_unused(dialect: Dialect, option_names: list[str], reason: str) -> None:
     """Warn of those among the options that the user gave, since they mean nothing for this format."""
     for name in option_names:
-        if getattr(dialect, name) is not None:
+        if getattr(dialect, name) is not getattr(Dialect(), name):
             no_effect(f"--{name.replace('_', '-')}", reason)

@@ -23,6 +23,11 @@ def is_like_data(row: list[str], data_rows: list[list[str]]) -> bool:
     return _judge_cells(row, data_rows) == {True}
 
 
+def is_partly_like_data(row: list[str], data_rows: list[list[str]]) -> bool:
+    """Tell whether some cell of the row fits its column."""
+    return True in _judge_cells(row, data_rows)
+
+
 def is_unlike_data(row: list[str], data_rows: list[list[str]]) -> bool:
     """Tell whether some cell of the row is out of place in its column, and none fits."""
     return _judge_cells(row, data_rows) == {False}

@@ -16,12 +16,11 @@ from wekatune.data import dates, labels, numbers
 from wekatune.data.labels import PythonType
 from wekatune.data.missing import MissingValues, count_texts_read_as_missing
 from wekatune.data.sparse import SparseColumn, SparseVector, stack_sparse_columns, to_dense
-from wekatune.data.table import Column, Table, spell_number
+from wekatune.data.table import Column, Table, list_some, spell_number
 from wekatune.options.groups import Dialect
 
-_MAX_SPELLINGS_SHOWN = 6
-_MAX_COLUMNS_SHOWN = 8
 _UNREADABLE_NOUNS = {"nominal": "unseen label", "numeric": "unreadable number", "date": "unreadable date"}
+_LONGEST_SPELLING = 20
 _STACK_BLOCK_ROWS = 4096
 
 # Numbers of this size are shown with all their digits and no decimals, where others get six significant digits.
@@ -40,8 +39,10 @@ class Field:
     decimal: str | None = None
     """The decimal mark, or None if no training cell showed it."""
     unit: str = ""
-    """The currency or percent sign that the cells carry."""
+    """The currency or percent sign that the cells carry, or `numbers.ABBREVIATED`."""
     weight: float = 1.0
+    scale: float = 1.0
+    """What the numbers are multiplied by, where they lie too close together for Weka's trees."""
     holds: PythonType = "str"
     """The Python type of the labels. It is recorded only for the class, to give predictions that type."""
 
@@ -67,15 +68,15 @@ class Field:
     def read(self, column: Column, missing: MissingValues, decimal: str) -> Floats:
         """Return Weka's number for each cell, and NaN for a cell that is missing or cannot be read."""
         if self.kind == "date":
-            return dates.read(column, self.date_pattern, missing)
+            return dates.read(column, self.date_pattern)
         if self.kind == "nominal":
             return labels.read(column, self.labels, decimal)
         if self.kind == "text":
             return _text_placeholders(column, missing)
         values = numbers.read(column, decimal, self.unit)
         if missing.given:
-            return np.where(np.isin(values, _given_as_numbers(missing)), np.nan, values)
-        return values
+            values = np.where(np.isin(values, _given_as_numbers(missing)), np.nan, values)
+        return values if self.scale == 1 else values * self.scale
 
     def shown(self, value: float) -> str:
         """Write one of Weka's numbers as the user knows it: as a label, a date, a percentage or a number."""
@@ -86,8 +87,8 @@ class Field:
         if self.kind == "date":
             return dates.format_value(value, self.date_pattern)
         if self.unit == "%":
-            return _format_number(100 * value) + "%"
-        return _format_number(value)
+            return _format_number(100 * value / self.scale) + "%"
+        return _format_number(value / self.scale)
 
     def is_missing(self, text: str, missing: MissingValues) -> bool:
         """Tell whether a text that could not be read is a way to spell a missing value in this kind of column."""
@@ -105,8 +106,8 @@ def _text_placeholders(column: Column, missing: MissingValues) -> Floats:
 
 
 def _given_as_numbers(missing: MissingValues) -> list[float]:
-    """Read the spellings from --missing as numbers, so that -999 also matches -999.0. A word gives NaN."""
-    return [numbers.to_number(text) for text in missing.given or ()]
+    """Read the spellings from --missing as numbers, so that -999 also matches -999.0."""
+    return [numbers.to_number(text) for text in missing.given or () if not np.isnan(numbers.to_number(text))]
 
 
 def _format_number(number: float) -> str:
@@ -137,10 +138,12 @@ class UnreadCells:
         spellings = []
         for column_field, counts in self.spelled_missing.items():
             total += counts.total()
-            spellings += [f"{text} in {column_field.name} ({count:,})" for text, count in counts.items()]
+            spellings += [
+                f"{text[:_LONGEST_SPELLING]} in {column_field.name} ({count:,})" for text, count in counts.items()
+            ]
         if spellings:
             cells = counted(total, "cell")
-            listed = _list_some(spellings, _MAX_SPELLINGS_SHOWN)
+            listed = list_some(spellings)
             log.info("%s: %s taken as missing: %s. --missing sets the spellings.", source, cells, listed)
 
 
@@ -212,7 +215,7 @@ class Schema:
                 absent.append(column_field.name)
         if absent:
             raise InputError(
-                f"{table.source}: no column named {_list_some(absent, _MAX_COLUMNS_SHOWN)}. "
+                f"{table.source}: no column named {list_some(absent)}. "
                 "Add what the training data had; the cells may be empty."
             )
         return matches
@@ -230,7 +233,6 @@ class Schema:
         values = column_field.read(column, missing, decimal)
         given_numbers = _given_as_numbers(missing)
         for text, count in count_texts_read_as_missing(column, values).items():
-            # `in` finds `math.nan` by identity, so if --missing holds a word, any other word counts as a spelling too.
             if column_field.is_missing(text, missing) or numbers.to_number(text) in given_numbers:
                 tally.spelled_missing[column_field][text] += count
             elif column_field is not self.target:  # An unseen class is an error in the score, not a missing value.
@@ -254,15 +256,22 @@ class Schema:
         if len(marks) == 1:
             return marks.pop()
 
-        both_marks_fit = len(marks) > 1
-        if both_marks_fit:
-            # A change to commas between cells suggests that another program wrote this file, with decimal points.
-            changed_to_commas = table.dialect.separator == "," and self.dialect.separator != ","
-            if changed_to_commas and not numbers.has_commas(column):
-                return "."
-            if column_field.kind == "numeric" and not column_field.decimal:
-                return numbers.assume_decimal_point(column, table)
+        if len(marks) > 1 and column_field.kind == "numeric":
+            # Another separator suggests that another program wrote this file, perhaps with another decimal mark.
+            has_other_separator = table.dialect.separator not in (None, self.dialect.separator)
+            if has_other_separator or not column_field.decimal:
+                return numbers.mark_shown_by(table) or self._mark_in_doubt(column_field, column, table)
         return column_field.decimal or "."
+
+    def _mark_in_doubt(self, column_field: Field, column: Column, table: Table) -> str:
+        has_commas = numbers.has_commas(column)
+        if column_field.decimal == "." and has_commas and table.dialect.separator == ",":
+            return "."
+        if column_field.decimal == "," and has_commas and table.dialect.separator != ",":
+            return ","
+        if numbers.is_written_with_a_point(column_field.unit) and has_commas:
+            return "."
+        return numbers.assume_decimal_point(column, table)
 
 
 def _warn_of_doubtful_percentage(source: str, column_field: Field, column: Column, values: Floats) -> None:
@@ -300,9 +309,3 @@ def _original_cells(column: Column) -> Any:
     if column.declared:  # Its cells are Weka's numbers, whereas the user wrote the texts.
         return np.array(column.texts.to_pylist(), dtype=object)
     return column.cells.array
-
-
-def _list_some(items: list[str], limit: int) -> str:
-    """Join the first items with commas, and end with dots if there are more."""
-    listed = ", ".join(items[:limit])
-    return f"{listed}, ..." if len(items) > limit else listed

@@ -102,7 +102,7 @@ def load(source: Source) -> Split:
     _warn_of_slight_weights(table.source, train)
     unlabelled_count = int(np.isnan(train.classes).sum())
     if unlabelled_count:
-        log.info("%s: %s without a class will not be used.", table.source, counted(unlabelled_count, "row"))
+        log.warning("%s: %s without a class will not be used.", table.source, counted(unlabelled_count, "row"))
 
     weka_reads_the_same = _is_read_as_declared(table, schema) and source.train.suffix == ".arff"
     split = Split(

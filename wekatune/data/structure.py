@@ -32,8 +32,8 @@ def _read_groups(column: Column, missing: MissingValues) -> Ints:
     names = column.texts.to_pylist()
     unnamed_rows = [row for row, name in enumerate(names) if missing.among_words(name)]
     for row in unnamed_rows:
-        # The null character sets this apart from real names, and the column's id from the rows of another file.
-        names[row] = f"\0{id(column)}-{row}"
+        # The null character sets this apart from real names, and the column's length from the rows of another file.
+        names[row] = f"\0{len(names)}-{row}"
     if unnamed_rows:
         rows = counted(len(unnamed_rows), "row")
         log.warning("%s is empty in %s, and each of those is taken as a group of its own.", column.name, rows)
@@ -53,7 +53,7 @@ def _read_times(table: Table, column: Column, missing: MissingValues) -> Floats:
                 f"{table.source}: --time names {column.name}, which holds neither numbers nor clear dates. "
                 "Write them as 2024-12-31."
             )
-        values = dates.read(column, patterns[0], missing)
+        values = dates.read(column, patterns[0])
 
     empty_rows = np.flatnonzero(np.isnan(values))
     if len(empty_rows):
@@ -70,7 +70,7 @@ def clear_dates(column: Column) -> Floats | None:
     patterns = dates.patterns_that_fit(column, missing)
     if len(patterns) != 1 or dates.is_time_of_day(patterns[0]):
         return None
-    return dates.read(column, patterns[0], missing)
+    return dates.read(column, patterns[0])
 
 
 def group_codes(column: Column) -> Ints:

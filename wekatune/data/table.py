@@ -14,10 +14,12 @@ import pyarrow.compute as pc
 
 from wekatune.core.dataset import Declaration, Floats, Ints, Kind
 from wekatune.core.errors import InputError, near_match
+from wekatune.core.notices import log
 from wekatune.options.groups import Dialect
 
 MAX_COLUMNS = 50_000
 _TRIAL_ROWS = 100
+_MOST_SHARE_OF_NOTES = 0.5
 
 
 class DistinctTexts(NamedTuple):
@@ -154,6 +156,8 @@ class Table:
     """The attributes that an ARFF header or an array declares, by name."""
     weights: Floats | None = None
     """The rows' weights, if the format has any."""
+    named_width: int = MAX_COLUMNS
+    """The header has no name for any column after so many."""
 
     def __post_init__(self) -> None:
         check_names([str(name) for name in self.frame.columns], self.source)
@@ -176,7 +180,7 @@ class Table:
         return by_normalised_name | by_exact_name
 
     def find(self, name: str) -> Column | None:
-        """Find the column of that name, or else the only one whose name differs just in case or outer spaces."""
+        """Find the column of that name, or else the only one whose name differs just in case or spacing."""
         if name in self._by_name:
             return self._by_name[name]
         return self._by_name.get(normalise_name(name))
@@ -188,6 +192,12 @@ class Table:
             suggestion = near_match(name, (other.name for other in self.columns))
             raise InputError(f"{self.source}: {flag} names no column: {name}. {suggestion}")
         return column
+
+    def is_side_note(self, column: Column) -> bool:
+        """Tell whether the column is a few stray cells to the right of the table."""
+        if column not in self.columns[self.named_width :]:
+            return False
+        return 0 < int(np.count_nonzero(pc.binary_length(column.texts))) < _MOST_SHARE_OF_NOTES * len(self)
 
     def place(self, row: int) -> str:
         """Say where the row at this position is, for the start of a message."""
@@ -216,19 +226,41 @@ def check_names(names: Sequence[str], place: str) -> None:
             raise InputError(f"{place}: {count} columns are named {name}. Give each its own name.")
 
 
+def distinct_names(source: str, names: list[str]) -> list[str]:
+    """The second column named `Why?` becomes `Why? (2)`."""
+    taken = set(names)
+    counts: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        counts[name] += 1
+        while counts[name] > 1 and f"{name} ({counts[name]})" in taken:
+            counts[name] += 1
+        distinct.append(f"{name} ({counts[name]})" if counts[name] > 1 else name)
+    numbered = [name for name in distinct if name not in taken]
+    if numbered:
+        log.info("%s: names that repeat are numbered: %s.", source, list_some(numbered))
+    return distinct
+
+
+def list_some(items: Sequence[str], limit: int = 8) -> str:
+    """Join the first items with commas, and end with dots if there are more."""
+    listed = ", ".join(items[:limit])
+    return f"{listed}, ..." if len(items) > limit else listed
+
+
 def check_width(columns: int, place: object) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(f"{place}: {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Remove some.")
 
 
 def tidy(text: str) -> str:
-    """Strip outer spaces, and bring accented letters into one Unicode form."""
-    return unicodedata.normalize("NFC", text.strip())
+    """Strip outer spaces, and bring accented letters and spaces into one Unicode form."""
+    return unicodedata.normalize("NFC", text.strip()).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def normalise_name(name: str) -> str:
     """Give a column's name the form in which names from different files are compared."""
-    return tidy(name).lower()
+    return " ".join(tidy(name).lower().split())
 
 
 def parse_finite_numbers(texts: Any) -> Floats:

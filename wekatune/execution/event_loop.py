@@ -10,7 +10,11 @@ Value = TypeVar("Value")
 
 def complete(work: Coroutine[Any, Any, Value]) -> Value:
     """Like `asyncio.run`, but also where a loop is running already, as in a notebook."""
-    return _complete_on_thread(work) if _loop_is_running() else asyncio.run(work)
+    if _loop_is_running():
+        return _complete_on_thread(work)
+    # Windows' default loop would take over the wake-up socket, on which `cli/process.py` listens for Ctrl-C.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        return runner.run(work)
 
 
 def _loop_is_running() -> bool:
@@ -22,7 +26,7 @@ def _loop_is_running() -> bool:
 
 
 def _complete_on_thread(work: Coroutine[Any, Any, Value]) -> Value:
-    loop = asyncio.new_event_loop()
+    loop = asyncio.SelectorEventLoop()
     pending = loop.create_task(work)
 
     def drive() -> Value:

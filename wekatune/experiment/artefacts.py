@@ -1,6 +1,7 @@
 """The files that a dataset leaves beside its record: a model with its text and predictions, or the folds."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from wekatune.backends.weka.command_line import training_command
 from wekatune.backends.weka.stateless import is_stateless
-from wekatune.core.dataset import Ints
+from wekatune.core.dataset import Dataset, Ints
 from wekatune.core.files import file_stem
 from wekatune.core.folder import OutputFolder
 from wekatune.data.arff_output import arff_lines
@@ -56,7 +57,14 @@ def _save_text(out: OutputFolder, tuned: Tuned, stem: str, rebuilt: Path) -> Non
             "No Weka command rebuilds this model, since Weka did not train the members that say so below.",
             f"Plain Weka loads it and predicts the same, for rows in the form of {training_file}.",
         ]
+    if not _is_ascii(split.train):
+        lines.append("The ARFF is in UTF-8. For Weka's windows on Windows, set fileEncoding=utf-8 in RunWeka.ini.")
     out.write(f"models/{stem}.txt", "\n".join([*lines, "", final.fit.fitted.facts.text]))
+
+
+def _is_ascii(dataset: Dataset) -> bool:
+    declared = (text for attribute in dataset.attributes for text in (attribute.name, *(attribute.labels or ())))
+    return all(map(str.isascii, chain(declared, *dataset.texts_by_column.values())))
 
 
 def prediction_frame(tuned: Tuned, *, typed: bool = False) -> pd.DataFrame:

@@ -85,7 +85,10 @@ def _probabilities(classifier: Any, frame: Any, classes: int) -> Floats:
 def frame_of(dataset: Dataset) -> Any:
     """The features as a DataFrame, or as a SciPy matrix if they are sparse."""
     if dataset.sparse:
-        return dataset.values[:, dataset.features]
+        matrix = dataset.values[:, dataset.features]
+        matrix.indices = matrix.indices.astype(np.int32)  # many of scikit-learn's learners take no larger ones
+        matrix.indptr = matrix.indptr.astype(np.int32)
+        return matrix
     texts = dataset.texts_by_column
     columns: dict[str, Any] = {}
     for column in dataset.features:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from wekatune.backends.weka import arff, conversion, serialization
+from wekatune.backends.weka import arff, conversion, instances, serialization
 from wekatune.backends.weka.installation import missing_package
 from wekatune.core.documents import Json, Migrations, parse_document
 from wekatune.core.errors import InputError, RefusedError
@@ -31,6 +31,11 @@ def from_bytes(content: bytes, source: object = "the model", *, trusted: bool = 
     file = _load(content, source, trusted)
     if file.appendix:
         metadata = parse_document(file.appendix, Metadata, VERSION, source, _MIGRATIONS)
+    elif file.header.relationName() == instances.RELATION:
+        raise InputError(
+            f"{source}: wekatune made this model, but its end is missing, which says how to read new rows. "
+            "Copy the file again, or run `wekatune tune` anew."
+        )
     else:
         metadata = Metadata(VERSION, _schema_of_header(file, source))
     decision = metadata.decision

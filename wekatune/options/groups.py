@@ -60,6 +60,7 @@ class Dialect(MissingSpellings):
     separator: str | None = _form(None, "The character between cells, or the word tab or space.", "CHAR", checks.text)
     decimal: str | None = _form(None, "The decimal mark: . or ,", "CHAR", checks.decimal_mark)
     header_line: int | None = _form(None, "The line of column names; 0 for none.", "N", whole_number(0))
+    keep_rows: bool = _form(False, "Keep every row below the header, also what looks like units, a total or a note.")
     sheet: str | None = _form(None, "The sheet of a workbook.", "NAME", checks.text)
 
 

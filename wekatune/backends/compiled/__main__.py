@@ -11,6 +11,7 @@ _LOWEST_PRIORITY = 19
 
 
 def compile_kernel() -> None:
+    cache.discard_if_damaged()
     # Importing Numba takes a while, so it waits until the process has its priority.
     from wekatune.backends.compiled.kernel import ensemble
     from wekatune.backends.compiled.kernel.recipe import j48_recipe

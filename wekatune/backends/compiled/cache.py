@@ -3,6 +3,7 @@
 Nothing here imports Numba, so a job that does not use the kernel pays nothing for it.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import time
 from pathlib import Path
 
 from wekatune.backends.compiled.kernel import sources
+from wekatune.core.files import write
 from wekatune.core.notices import log
 
 # These three are in the seconds that Weka would take for the work that is waiting.
@@ -41,11 +43,27 @@ def folder() -> Path:
 
 
 def is_compiled() -> bool:
-    return (folder() / "compiled").exists()
+    """Numba fails on a file that was cut short, as by a full disk. So the marker lists the size of each."""
+    try:
+        sizes = json.loads((folder() / "compiled").read_text())
+        return all((folder() / name).stat().st_size >= size for name, size in sizes.items())
+    except (OSError, ValueError):
+        return False
 
 
 def note_compiled() -> None:
-    (folder() / "compiled").touch()
+    sizes = {str(file.relative_to(folder())): file.stat().st_size for file in _machine_code()}
+    write(folder() / "compiled", json.dumps(sizes))
+
+
+def discard_if_damaged() -> None:
+    if (folder() / "compiled").exists() and not is_compiled():
+        for file in [*_machine_code(), folder() / "compiled"]:
+            file.unlink(missing_ok=True)
+
+
+def _machine_code() -> list[Path]:
+    return list(folder().rglob("*.nb[ci]"))
 
 
 def is_worth_using(seconds: float) -> bool:
@@ -77,7 +95,7 @@ def _start_compiling(*, urgent: bool) -> None:
 
     start_marker = folder() / "begun"
     try:
-        if not urgent and _is_recent(start_marker):
+        if not urgent and _is_recent(start_marker) and not (folder() / "compiled").exists():
             return
         folder().mkdir(parents=True, exist_ok=True)
         start_marker.touch()

@@ -10,6 +10,8 @@ from wekatune.backends.weka.handles import as_function, method_handle
 from wekatune.backends.weka.jvm import Java, java
 from wekatune.core.dataset import Attribute, Dataset, Floats, as_sparse, stacked
 
+RELATION = "read by wekatune"
+"""The name of every header, by which a model file is known as ours."""
 _ROWS_A_BLOCK = 20_000
 _CELLS_A_BLOCK = 1_000_000
 
@@ -54,7 +56,7 @@ def _add_sparse(instances: Java, dataset: Dataset, hide_class: bool) -> None:
 def header(attributes: tuple[Attribute, ...], class_index: int) -> Java:
     """Instances without rows. They are cached and so shared: copy them before adding any."""
     declared = java("java.util.ArrayList")([_weka_attribute(attribute) for attribute in attributes])
-    instances = java("weka.core.Instances")("data", declared, 0)
+    instances = java("weka.core.Instances")(RELATION, declared, 0)
     instances.setClassIndex(class_index)
     return instances
 

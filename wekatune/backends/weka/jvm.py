@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import shutil
+import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,11 +22,13 @@ Java = Any
 """A Java object or class. JPype offers no static types."""
 
 INSTALL_JAVA = (
-    "Install Java 11 or newer with `sudo apt-get install default-jre-headless` or "
+    "Install a 64-bit Java 11 or newer with `sudo apt-get install default-jre-headless` or "
     "`conda install -c conda-forge openjdk`, or point JAVA_HOME at one."
 )
 MEMORY_VARIABLE = "WEKATUNE_MEMORY"
 WEKA_FLAGS = ("--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true")
+_YOUNG_MB_A_CORE = 96
+_STREAMING_YOUNG_MB = 16
 _SMALLEST_HEAP_MB = 32
 _LARGEST_HEAP_MB = 4096 * 1024
 # Our threads keep every core busy, so Java's compiler takes its time from them. Less inlining saves much of that.
@@ -87,8 +90,8 @@ def _library() -> str:
         return library
     try:
         return str(jpype.getDefaultJVMPath())
-    except (jpype.JVMNotFoundException, OSError) as error:
-        raise WekatuneError(f"No Java found. {INSTALL_JAVA}") from error
+    except (ValueError, OSError, subprocess.CalledProcessError) as error:  # JPype's own are the first, macOS's the last
+        raise WekatuneError(f"No Java found that suits this Python. {INSTALL_JAVA}") from error
 
 
 def _library_in(home: Path) -> str | None:
@@ -96,19 +99,31 @@ def _library_in(home: Path) -> str | None:
     return next(map(str, libraries), None)
 
 
-def _heap_flags() -> list[str]:
-    # Left alone, the young generation swells to a third of the heap for no gain in speed.
-    young = 16 if _streaming else 96 * (os.cpu_count() or 1)
+def _heap_flags(library: str) -> list[str]:
+    """Left alone, the young generation swells to a third of the heap, for no gain in speed."""
     size = os.environ.get(MEMORY_VARIABLE)
-    if not size:
-        return ["-XX:MaxRAMPercentage=60", f"-XX:MaxNewSize={young}m"]
-    heap = _megabytes(size)
-    return [f"-Xmx{heap}m", f"-XX:MaxNewSize={min(young, heap // 3)}m"]
+    heap = f"-Xmx{_megabytes(size)}m" if size else "-XX:MaxRAMPercentage=60"
+    defaults = _default_settings(library, heap)
+    if "MaxNewSize" not in defaults:
+        return [heap]
+    young = _STREAMING_YOUNG_MB if _streaming else _YOUNG_MB_A_CORE * defaults["ParallelGCThreads"]
+    return [heap, f"-XX:MaxNewSize={min(young, defaults['MaxNewSize'] >> 20)}m"]
 
 
-def _flags() -> list[str]:
+def _default_settings(library: str, heap: str) -> dict[str, int]:
+    """Java's own, which follow the memory and the cores that a container allows."""
+    launcher = Path(library).parents[2] / "bin" / "java"
+    command = [str(launcher), heap, "-XX:+UseParallelGC", "-XX:+PrintFlagsFinal", "-version"]
+    try:
+        printed = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL).stdout
+    except OSError:
+        return {}
+    return {name.decode(): int(value) for name, value in re.findall(rb"(\w+) += (\d+) ", printed)}
+
+
+def _flags(library: str) -> list[str]:
     return [
-        *_heap_flags(),
+        *_heap_flags(library),
         "-Xms24m",
         "-XX:+UseParallelGC",
         "-Xlog:disable",
@@ -151,9 +166,10 @@ def _load_packages() -> None:
 
 
 def _launch() -> None:
+    library = _library()
     try:
-        jpype.startJVM(_library(), *_flags(), classpath=[str(jar) for jar in jars()], interrupt=False)
-    except (OSError, RuntimeError) as error:
+        jpype.startJVM(library, *_flags(library), classpath=[str(jar) for jar in jars()], interrupt=False)
+    except (OSError, RuntimeError, ValueError) as error:
         if "cannot be restarted" in str(error):
             raise WekatuneError(
                 "Java was stopped, and cannot start twice in a process. Restart Python, and call jvm.stop() last."

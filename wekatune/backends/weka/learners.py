@@ -197,6 +197,11 @@ def find_option(name: str, flag: str) -> WekaOption:
     return known[flag]
 
 
+def is_seeded(learner: Learner) -> bool:
+    """Whether its option S is a seed."""
+    return bool(issubclass(java(learner.name), java("weka.core.Randomizable")))
+
+
 def refusal(learner: Learner, dataset: Dataset | None = None) -> str | None:
     """Why Weka would not take these options, or this data. None if it sees nothing wrong."""
     try:

@@ -29,7 +29,7 @@ _BY_PACKAGE = {
     "filters.unsupervised.instance": "Resample ReservoirSample",
     "core.stemmers": "NullStemmer",
     "core.stopwords": "Null",
-    "core.tokenizers": "WordTokenizer",
+    "core.tokenizers": "CharacterNGramTokenizer WordTokenizer",
 }
 STATELESS = frozenset(f"weka.{package}.{name}" for package, names in _BY_PACKAGE.items() for name in names.split())
 _ALSO_ONCE_FITTED = {

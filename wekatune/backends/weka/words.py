@@ -15,10 +15,12 @@ from wekatune.backends.weka.jvm import Java, java, translating_errors
 from wekatune.core.dataset import Attribute, Dataset, Floats, as_sparse
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner, filtered
+from wekatune.core.scripts import has_words_without_spaces
 from wekatune.predictors.protocol import Predictor
 
-# The prefix keeps a word from clashing with a column's name.
-BAG_OF_WORDS = "weka.filters.unsupervised.attribute.StringToWordVector -P word:"
+_FILTER = "weka.filters.unsupervised.attribute.StringToWordVector"
+_BY_LETTERS = '-tokenizer "weka.core.tokenizers.CharacterNGramTokenizer -max 2 -min 1"'
+_SAMPLE_TEXTS = 200
 _CLASSES_THAT_READ_TEXT = ("StringToWordVector", "StringToNominal", "StringKernel", "Text")
 
 
@@ -38,27 +40,47 @@ def count_words(dataset: Dataset) -> int:
     return len(WordFilter.fitted(dataset, options="").attributes) - others
 
 
+def bag_of_words(dataset: Dataset) -> str:
+    """The filter for this dataset's texts."""
+    return f"{_FILTER} {_options_for(dataset)}"
+
+
+def _options_for(dataset: Dataset) -> str:
+    """Words match whatever their case, and a prefix keeps them from clashing with a column's name.
+
+    Where no spaces part the words, single letters and pairs of letters stand in for them.
+    """
+    assert dataset.texts is not None
+    sample = dataset.texts[:: len(dataset) // _SAMPLE_TEXTS + 1].ravel().tolist()
+    without_spaces = sum(len(text) for text in sample if has_words_without_spaces(text))
+    return f"-L -P word: {_BY_LETTERS}" if without_spaces > sum(map(len, sample)) / 2 else "-L -P word:"
+
+
 def with_text_filter(learner: Learner, dataset: Dataset) -> Learner:
     """The learner as it is, unless the dataset has text that it cannot read."""
     if dataset.texts is None or reads_text(learner):
         return learner
-    return filtered(BAG_OF_WORDS, learner)
+    wrapped = filtered(bag_of_words(dataset), learner)
+    seed = learner.option("S")
+    if seed and learners.is_seeded(learner):  # FilteredClassifier replaces its learner's seed with one from its own
+        return wrapped.with_setting({"S": seed})
+    return wrapped
 
 
 class WordFilter:
     """A fitted StringToWordVector, for the learners that Weka does not train."""
 
-    CLASS = "weka.filters.unsupervised.attribute.StringToWordVector"
+    CLASS = _FILTER
 
     def __init__(self, fitted: Java) -> None:
         self.filter = fitted
         self._in_use = threading.Lock()
 
     @classmethod
-    def fitted(cls, train: Dataset, options: str = "-L -W 3000") -> Self:
+    def fitted(cls, train: Dataset, options: str = "-W 3000") -> Self:
         with translating_errors():
             words = java(cls.CLASS)()
-            words.setOptions(java("weka.core.Utils").splitOptions(f"{options} -P word:"))
+            words.setOptions(java("weka.core.Utils").splitOptions(f"{options} {_options_for(train)}"))
             rows = instances.to_instances(train)
             words.setInputFormat(rows)
             java("weka.filters.Filter").useFilter(rows, words)

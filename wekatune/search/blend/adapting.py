@@ -81,7 +81,7 @@ def _adapt(spec: MemberSpec, dataset: Dataset) -> Adapted:
         return Adapted(spec, core, tuple(filters))
     if words.reads_text(core):
         return Adapted(spec, core, tuple(filters), rows_with_text=len(dataset))
-    return Adapted(spec, core, (*filters, words.BAG_OF_WORDS))
+    return Adapted(spec, core, (*filters, words.bag_of_words(dataset)))
 
 
 def _wrong_size(spec: MemberSpec, size: _Size) -> str | None:
