@@ -63,7 +63,7 @@ FORMATS = {
 def searches(command):
     return [
         (f"{command} a.csv --method l5-printed --folds 2", "L5 printed gets"),
-        (f"{command} a.csv --method auto --folds 2 --metric auc", r"member +AUC +seconds +weight"),
+        (f"{command} a.csv --method portable --folds 2 --metric auc", r"member +AUC +seconds +weight"),
         (f"{command} a.csv {GRID} --seed 5", "2 folds with seed 5"),
         (f"{command} a.csv {TREE} --test b.csv", "of the 30 test rows"),
         (f"{command} a.csv {TREE} --outer-folds 3", r"nested cross-validation \(3 folds"),
@@ -153,9 +153,9 @@ CHANGES = [
 WARNS = [
     (f"tune a.csv --learner IBk {TREE}", "An earlier --learner"),
     (f"tune a.csv {TREE} --seed=1 --seed 2", "An earlier --seed"),
-    ("tune a.csv --method auto --folds 2 --race", "--race"),
-    ("tune a.csv --method auto --folds 2 --budget 2", "--budget"),
-    ("tune a.csv --method auto --folds 6", "--folds above 5"),
+    ("tune a.csv --method portable --folds 2 --race", "--race"),
+    ("tune a.csv --method portable --folds 2 --budget 2", "--budget"),
+    ("tune a.csv --method portable --folds 6", "--folds above 5"),
     (f"tune a.csv {TREE} --race", "--race"),
     (f"tune a.csv {TREE} --time-limit 9", "--time-limit"),
     (f"tune a.csv {GRID} --budget 3", "--budget"),

@@ -31,7 +31,7 @@ TABLE = pd.DataFrame(
         "ушёл": np.where(ROWS % 2, "нет", "да"),
         "цена": np.where(ROWS == 5, np.nan, 1 + ROWS % 7 / 8),
         "remark": [f"word {row % 5}" for row in ROWS],
-        "answer": ROWS / 7,
+        "answer": 1 + ROWS / 7,
     }
 )
 

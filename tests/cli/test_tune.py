@@ -162,7 +162,7 @@ def test_data_split_is_wekas_filters(cli, flags, seed):
 
 def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
     screen, terminal = pty.openpty()
-    command = [*PROGRAM, "tune", shipped("vote"), "--out", tmp_path]
+    command = [*PROGRAM, "tune", shipped("vote"), "--method", "l5", "--out", tmp_path]
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env=environment) as process:
         shown = b""

@@ -14,7 +14,8 @@ from tests.support import PROGRAM, customers, program, shipped
 
 
 def start(out, *arguments, dataset="vote"):
-    command = [*PROGRAM, "tune", shipped(dataset), "--out", out, "--format", "csv", *arguments]
+    as_a_suite = shipped(dataset).parent, "--only", dataset
+    command = [*PROGRAM, "tune", *as_a_suite, "--out", out, "--format", "csv", *arguments]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 

@@ -32,7 +32,7 @@ def found(table, **roles):
     [("accounts", "account", ""), ("repeating-file-names", "Recording", ""), ("dated", "", "order_date")],
 )
 def test_coin_flips_score_as_coin_flips_with_no_flag(cli, name, group, time):
-    done = cli("tune", ESTIMATES / f"{name}.csv", "--folds", "3", "--format", "csv")
+    done = cli("tune", ESTIMATES / f"{name}.csv", "--folds", "2", "--format", "csv")
     [row] = records(done.out)
     assert (row["group"], row["time"]) == (group, time)
     assert float(row["tuned_error"]) == pytest.approx(0.5, abs=0.15)

@@ -50,7 +50,8 @@ def test_the_command_the_function_and_the_estimator_give_the_same_model(cli, fla
 
 
 @pytest.mark.parametrize(
-    "flags", ["--learner J48 --grid M=2,9 --calibrate --threshold auto", "--method auto --calibrate", "--learner IBk"]
+    "flags",
+    ["--learner J48 --grid M=2,9 --calibrate --threshold auto", "--method portable --calibrate", "--learner IBk"],
 )
 @pytest.mark.parametrize("scoring", ["", "--test new.csv", "--outer-folds 2"])
 def test_no_learner_is_fitted_twice_to_the_same_rows(cli, performed, flags, scoring):

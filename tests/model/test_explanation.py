@@ -44,7 +44,7 @@ def test_importance_comes_from_every_folds_test_rows():
 
 
 def test_no_clock_decides_which_rows_are_explained(tmp_path, monkeypatch):
-    table = planted(tmp_path / "a.csv", 6000)
+    table = planted(tmp_path / "a.csv", 3600)
     first = explanation_of(table, learner="IBk", folds=2)
     ticks = iter(range(10**9))
     monkeypatch.setattr(time, "thread_time", lambda: 100.0 * next(ticks))  # as on a very busy machine

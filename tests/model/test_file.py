@@ -92,6 +92,7 @@ def test_foreign_classes_and_damaged_files_are_refused(cli, tmp_path):
 def test_the_filter_lets_in_every_classifier_and_filter_that_weka_ships():
     filtered = [f"FilteredClassifier -F {name} -W ZeroR" for name in weka_classes("weka.filters.Filter")]
     data, loaded = to_instances(invented(30, classes=2)), 0
+    data.setRelationName("as in plain Weka")
     for name in [*weka_classes("weka.classifiers.Classifier"), *filtered]:
         classifier = create(parse(name))
         try:

@@ -106,7 +106,8 @@ def _find_subtotals(texts: Any) -> list[int]:
 
     `EU Total` must occur only once, since a label that recurs is more likely the name of something.
     """
-    candidates = np.flatnonzero(pc.or_(pc.match_substring(texts, "otal"), pc.match_substring(texts, "OTAL"))).tolist()
+    has_the_word = [pc.ends_with(texts, "otal"), pc.ends_with(texts, "OTAL"), pc.starts_with(texts, "Total ")]
+    candidates = np.flatnonzero(np.any([np.asarray(found) for found in has_the_word], axis=0)).tolist()
     counts = Counter(texts.take(pa.array(candidates, pa.int64())).to_pylist())
     subtotals = []
     for row in candidates:

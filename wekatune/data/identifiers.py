@@ -24,6 +24,8 @@ _LIKELY_NAME = re.compile(r"(?i)(^|[\W_])(no|nr)\.?$|(index|num|number|code)$")
 
 def are_distinct_and_whole(values: Floats) -> bool:
     """The first rows are tried alone, because they settle it for most columns."""
+    if (values[:_TRIAL_ROWS] % 1 > 0).any():
+        return False
     known = values[~np.isnan(values)]
     return len(known) >= _FEWEST_ROWS and _all_pass(known[:_TRIAL_ROWS]) and _all_pass(known)
 

@@ -86,7 +86,7 @@ class RecordReader:
         quoted = f"{quote}(?:[^{quote}]++|{quote}{quote})*+{quote}"
         if self.separator == " ":
             return re.sub(rf"(?<![^ \r\n])({quoted})|(?<![^\r\n]) +| +(?![^ \r\n])", r"\1", text)
-        if f" {quote}" in text:
+        if quote in text and f" {quote}" in text:  # the first search is far quicker
             return re.sub(rf"(?<![^{re.escape(self.separator)}\r\n]) *({quoted})", r"\1", text)
         return text
 

@@ -41,7 +41,9 @@ def test_a_cache_that_cannot_be_written_is_said_once(tmp_path):
 
 
 def test_the_cache_is_outside_the_package_and_a_new_process_uses_it(tmp_path):
-    done = program("tune", shipped("soybean"), "--out", tmp_path, "--format", "csv", NUMBA_DEBUG_CACHE="1")
+    done = program(
+        "tune", shipped("soybean"), "--method", "l5", "--out", tmp_path, "--format", "csv", NUMBA_DEBUG_CACHE="1"
+    )
     assert f"data loaded from '{cache.folder()}" in done.stdout
     assert "data saved" not in done.stdout
     assert not list(Path(cache.__file__).parent.rglob("*.nbi"))

@@ -61,7 +61,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_missing_java_gives_the_line_to_run(tmp_path):
-    command = [*PROGRAM, "tune", customers(tmp_path / "a.csv"), "--out", tmp_path]
+    command = [*PROGRAM, "tune", customers(tmp_path / "a.csv"), "--learner", "J48", "--out", tmp_path]
     done = subprocess.run(command, env=os.environ | {"JAVA_HOME": str(tmp_path)}, capture_output=True, text=True)
     assert done.returncode == 1
     assert done.stderr.count("\n") == 1

@@ -28,7 +28,7 @@ def test_so_it_does_where_only_some_settings_or_contenders_are_refused(cli):
 
 
 def test_the_older_weka_gives_the_studys_results(tmp_path):
-    done = on_3_9_6("tune", shipped("glass"), "--format", "csv", "--out", tmp_path)
+    done = on_3_9_6("tune", shipped("glass"), "--method", "l5", "--format", "csv", "--out", tmp_path)
     assert "differ" not in done.stderr
     assert_equals_reference(records(done.stdout), "l5")
 

@@ -50,8 +50,8 @@ def _options_for(dataset: Dataset) -> str:
 
     Where no spaces part the words, single letters and pairs of letters stand in for them.
     """
-    assert dataset.texts is not None
-    sample = dataset.texts[:: len(dataset) // _SAMPLE_TEXTS + 1].ravel().tolist()
+    step = len(dataset) // _SAMPLE_TEXTS + 1
+    sample = [text for texts in dataset.texts_by_column.values() for text in texts[::step]]
     without_spaces = sum(len(text) for text in sample if has_words_without_spaces(text))
     return f"-L -P word: {_BY_LETTERS}" if without_spaces > sum(map(len, sample)) / 2 else "-L -P word:"
 
