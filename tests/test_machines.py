@@ -59,6 +59,26 @@ def test_machine_code_that_was_cut_short_is_discarded(monkeypatch, tmp_path):
     assert not code.exists()
 
 
+WALKING = """
+import numpy as np
+from wekatune.predictors.tree_walk import add_leaves
+scores, first = np.zeros((1, 1)), np.array([0])
+add_leaves(first, np.array([-1]), np.array([2.5]), np.array([False]), first, np.zeros((1, 1)), scores)
+print(scores.item())
+"""
+
+
+def test_the_walk_down_trees_is_compiled_anew_too(monkeypatch, tmp_path):
+    def walk():
+        return subprocess.run([sys.executable, "-c", WALKING], capture_output=True, text=True).stdout
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    walk()
+    [code] = tmp_path.rglob("*.nbc")
+    code.write_bytes(code.read_bytes()[:100])
+    assert walk() == "2.5\n"
+
+
 @pytest.mark.parametrize("flags", [TREE, [*TREE, "--calibrate"], ["--method", "portable", "--folds", "2"]])
 def test_a_model_cut_just_before_its_metadata_is_refused(cli, flags):
     cli("tune", customers(Path("a.csv")), *flags)

@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 import xlwt
@@ -95,6 +96,14 @@ def test_ditto_marks_that_join_rows_are_a_warning(tmp_path, caplog):
     (tmp_path / "a.csv").write_text('town,x,y\nLeeds,1,a\n",2,b\n",3,a\nYork,4,b\n')
     read(tmp_path / "a.csv")
     assert "line 3: quotes join 2 lines" in warnings(caplog)
+
+
+def test_a_far_cell_is_refused_before_the_sheet_is_loaded(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1000000"] = "x"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="spans over 50,000,000 cells"):
+        read(tmp_path / "a.xlsx")
 
 
 def test_an_old_workbook(tmp_path):

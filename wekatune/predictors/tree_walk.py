@@ -1,5 +1,8 @@
 """The loop that walks rows down `Trees`. NumPy would take ten times as long."""
 
+from pickle import UnpicklingError
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -9,8 +12,16 @@ _ROWS_A_BLOCK = 64
 """So few rows stay in the processor's cache while every tree sees them."""
 
 
+def add_leaves(*arrays: Any) -> None:
+    try:
+        _walk(*arrays)
+    except (EOFError, UnpicklingError):  # Numba's cached machine code was cut short, as by a full disk
+        _walk.recompile()
+        _walk(*arrays)
+
+
 @njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]
-def add_leaves(
+def _walk(
     roots: Ints, inputs: Ints, values: Floats, missing_goes_right: Flags, left: Ints, rows: Floats, scores: Floats
 ) -> None:
     """Positions are unsigned here, which spares Numba a test for negative ones at every step."""
