@@ -180,9 +180,9 @@ class ColumnInference:
                 raise self._not_a_number_error(next(iter(non_numbers)))
             return None
         if not len(known):
-            # Texts such as `none` and `unknown` are missing values among numbers, but without numbers they are labels.
             if self.keep_numbers and self.column.kind == "numeric":
                 return self._numeric_field()
+            # Texts such as `none` and `unknown` are missing values among numbers, but without numbers they are labels.
             return None if len(self._present_texts) > 1 else LeftOut("empty")
         if self._is_row_identifier(values):
             return LeftOut("row identifier; --numeric keeps it")

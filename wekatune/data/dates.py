@@ -78,6 +78,8 @@ def patterns_that_fit(column: Column, missing: MissingValues) -> list[str]:
         if first:
             values, used = _parse_mixed(like_dates, first, order)
             readings[next(filter(_order_of, used), first)] = values
+            if not any(map(_order_of, used)) and not np.isnan(values).any():
+                break  # the other order would read the same
     if not readings:
         return []
     is_date = np.asarray(~np.isnan(list(readings.values())).all(axis=0))
@@ -182,7 +184,7 @@ def _parse(texts: list[str], pattern: str) -> Floats:
     for position in np.flatnonzero(np.isnan(values))[:_MAX_SLOW_PARSES]:
         with suppress(ValueError):
             values[position] = _parse_slowly(texts[position], pattern)
-    if pattern in _TIMES_OF_DAY:
+    if is_time_of_day(pattern):
         return values % _MILLISECONDS_PER_DAY
     return values
 
@@ -198,7 +200,7 @@ def format_value(milliseconds: float, pattern: str) -> str:
     """Write a value for people: as 13:05:00, 2024-12-31 or 2024-12-31 13:05:00."""
     moment = np.datetime64(int(milliseconds), "ms").astype("datetime64[s]")
     day, _, time = str(moment).partition("T")
-    if pattern in _TIMES_OF_DAY:
+    if is_time_of_day(pattern):
         return time
     if time == "00:00:00":
         return day

@@ -107,7 +107,8 @@ def _text_placeholders(column: Column, missing: MissingValues) -> Floats:
 
 def _given_as_numbers(missing: MissingValues) -> list[float]:
     """Read the spellings from --missing as numbers, so that -999 also matches -999.0."""
-    return [numbers.to_number(text) for text in missing.given or () if not np.isnan(numbers.to_number(text))]
+    given = map(numbers.to_number, missing.given or ())
+    return [number for number in given if not np.isnan(number)]
 
 
 def _format_number(number: float) -> str:
