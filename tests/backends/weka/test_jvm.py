@@ -100,3 +100,30 @@ def test_a_package_is_used_offline_and_its_model_rebuilds_loads_or_is_missed(tmp
     assert rebuilt.count("\n") == 46
     assert not (home / "new_package_check.txt").exists()
     assert "OwnR, from a Weka package that is not installed" in program("predict", model, data, code=2).stderr
+
+
+def test_threads_that_meet_a_java_class_at_once_do_not_crash():
+    """JPype is made to pause at the moment when a class is half built, while other threads run the same code."""
+    pausing = """
+import time, jpype, _jpype
+finish = _jpype._jclassPost
+_jpype._jclassPost = lambda *kind: (time.sleep(0.005), finish(*kind))
+from concurrent.futures import ThreadPoolExecutor
+from tests.support import *
+from wekatune.backends.registry import DEFAULT_BACKENDS
+from wekatune.core.dataset import as_sparse
+from wekatune.core.learner import Learner
+from wekatune.core.task import Task
+jvm.start()
+dense = invented()
+sparse = replace(dense, values=as_sparse(dense.values))
+def fits(name, dataset):
+    task = Task(Learner(name), Rows.of(dataset), Rows.of(dataset), keep="model")
+    backend = next(backend for backend in DEFAULT_BACKENDS if backend.takes(task))
+    return backend.perform(task, Conditions())[0].refusal is None
+with ThreadPoolExecutor(30) as threads:
+    for name in "weka.classifiers.trees.J48", "weka.classifiers.trees.M5P", "RidgeLogistic", "LightGBM":
+        for dataset in dense, sparse:
+            print(set(threads.map(lambda turn: time.sleep(turn * 0.004) or fits(name, dataset), range(30))))
+"""
+    assert python(pausing).stdout.split() == ["{True}"] * 2 + ["{False}"] * 2 + ["{True}"] * 4

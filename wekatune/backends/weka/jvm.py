@@ -39,6 +39,15 @@ _LIGHTER_COMPILING = (
     "-XX:InlineSmallCode=1000",
     "-XX:LoopOptsCount=5",
 )
+# JPype builds a class's wrapper when it first meets the class. If another thread looks among a method's overloads at
+# that moment, and one of them takes that class, the process crashes. So these are met before threads start: the
+# parameter types of the overloaded methods that tasks call.
+_PARAMETER_TYPES = (
+    "byte[] double[] int[] long[] java.lang.Class[] java.lang.Object[] java.lang.String[] java.io.File "
+    "java.io.OutputStream java.io.PrintStream java.io.PrintWriter java.io.Reader java.lang.invoke.MethodHandle[] "
+    "java.lang.invoke.MethodHandle java.lang.invoke.MethodType java.util.List weka.core.Attribute weka.core.Instances "
+    "weka.core.ProtectedProperties weka.core.SparseInstance"
+)
 
 _starting = threading.Lock()
 _ready = False
@@ -153,6 +162,8 @@ def start() -> None:
             _adopt()
         if not _ready:
             _load_packages()
+            for name in _PARAMETER_TYPES.split():
+                _class(name)
             _ready = True
 
 
