@@ -45,7 +45,7 @@ def test_results_can_be_pickled_and_copied(tmp_path, options):
 def test_a_switch_goes_by_its_truth_and_off_leaves_what_is_inherited(tmp_path, on, off):
     wekatune.tune(shipped("labor"), out=tmp_path, calibrate=on, race=off, **QUICK)
     results = wekatune.evaluate(shipped("labor"), out=tmp_path, calibrate=off, fixed=off)
-    assert repr(results).startswith("Results of J48-tuned-calibrated\n")
+    assert "J48 tuned calibrated gets" in repr(results)
 
 
 def test_failures(tmp_path):

@@ -58,6 +58,7 @@ def test_links_lead_somewhere(page):
     [
         "tune",
         "evaluate",
+        "cv",
         "compare",
         "packages list",
         "packages install",

@@ -9,24 +9,37 @@ from typing import TYPE_CHECKING, Any
 from wekatune.core.errors import InputError, WekatuneError
 
 if TYPE_CHECKING:
-    from wekatune.api import Comparison, Results, compare, evaluate, tune
+    from wekatune.api import compare, cv, evaluate, tune
     from wekatune.estimator import WekaTuneClassifier, load
+    from wekatune.results import Comparison, CrossValidation, Results
 
 __all__ = [
     "Comparison",
+    "CrossValidation",
     "InputError",
     "Results",
     "WekaTuneClassifier",
     "WekatuneError",
     "compare",
+    "cv",
     "evaluate",
     "load",
     "tune",
 ]
+_MODULES = {
+    "Comparison": "results",
+    "CrossValidation": "results",
+    "Results": "results",
+    "WekaTuneClassifier": "estimator",
+    "load": "estimator",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'wekatune' has no attribute {name!r}")
-    module = "estimator" if name in ("WekaTuneClassifier", "load") else "api"
-    return getattr(import_module(f"wekatune.{module}"), name)
+    return getattr(import_module(f"wekatune.{_MODULES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,19 +1,21 @@
 """What each command that fits does, from its options to its record. The commands and the functions call these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, Literal
 
 from wekatune.core.errors import InputError, near_match
-from wekatune.core.notices import opening_line
+from wekatune.core.notices import log, opening_line
 from wekatune.data.batch import Failure
-from wekatune.data.splits import is_one_table, sources_for
+from wekatune.data.splits import Source, is_one_table, sources_for
 from wekatune.execution.machine import set_up_heap
 from wekatune.execution.progress import Listener, Progress
+from wekatune.experiment.design import plan_comparison
 from wekatune.experiment.execute import Finished, execute_plan
 from wekatune.experiment.experiment_file import Experiment, with_experiment_file
 from wekatune.experiment.outside import as_outsider
-from wekatune.experiment.planning import about_the_default, plan_comparison, plan_evaluation, plan_tuning
-from wekatune.experiment.record import Run
+from wekatune.experiment.planning import about_the_default, plan_cross_validation, plan_evaluation, plan_tuning
 from wekatune.experiment.sweep import execute_sweep, method_to_sweep
 from wekatune.experiment.sweep_record import Sweep
 from wekatune.options.declaring import Options
@@ -35,28 +37,61 @@ def tune(
     set_up_heap(options.part(Heap))
     one_table = is_one_table(data)
     is_tuning = command == "tune"
-    with opening_line(about_the_default(options, for_one_table=one_table) if is_tuning else None) as say_opening:
-
-        def on_progress(progress: Progress) -> None:
-            say_opening()
-            if listener:
-                listener(progress)
-
+    opening = about_the_default(options, for_one_table=one_table) if is_tuning else None
+    with _opening_with(opening, listener) as on_progress:
         plan = plan_tuning(options, for_one_table=one_table) if is_tuning else plan_evaluation(options)
         sources = sources_for(data, options.with_values(positive=plan.decision.positive))  # `evaluate` may inherit it
         resources = options.part(Resources)
         return execute_plan(command, sources, plan, resources, recognise, listener=on_progress, one_table=one_table)
 
 
-def compare(given: Experiment, listener: Listener | None = None) -> Run:
+@contextmanager
+def _opening_with(line: str | None, listener: Listener | None) -> Iterator[Listener]:
+    """The line is logged before the first notice or the first progress."""
+    with opening_line(line) as say_opening:
+
+        def on_progress(progress: Progress) -> None:
+            say_opening()
+            if listener:
+                listener(progress)
+
+        yield on_progress
+
+
+def cv(data: Any, options: Options, listener: Listener | None = None) -> Finished:
+    set_up_heap(options.part(Heap))
+    with _opening_with(about_the_default(options, for_one_table=True), listener) as on_progress:
+        plan = plan_cross_validation(options)
+        source = _one_dataset(data, options)
+        return execute_plan("cv", [source], plan, options.part(Resources), recognise, listener=on_progress)
+
+
+def _one_dataset(data: Any, options: Options) -> Source:
+    """As in the Explorer, a file that is named alone is taken alone, even if its test part lies beside it."""
+    sources = sources_for(data, options)
+    if len(sources) != 1:
+        raise InputError(
+            f"cv takes one dataset, and there are {len(sources)}. Pick one with --only, or use `wekatune compare`."
+        )
+    [source] = sources
+    if source.test is None or not is_one_table(data):
+        return source
+    log.info("%s is not used. To cross-validate both parts together, name both.", source.test)
+    return replace(source, test=None)
+
+
+def compare(given: Experiment, listener: Listener | None = None) -> Finished:
     experiment = with_experiment_file(given)
     options = experiment.options
     set_up_heap(options.part(Heap))
     sources = sources_for(experiment.data, options)
     plan = plan_comparison(experiment.contenders, options)
-    outside = options.part(ComparisonDesign).outside or {}
-    outsiders = {name: as_outsider(source) for name, source in outside.items()}
-    return execute_plan("compare", sources, plan, options.part(Resources), recognise, outsiders, listener).run
+    design = options.part(ComparisonDesign)
+    outsiders = {name: as_outsider(source) for name, source in (design.outside or {}).items()}
+    resources = options.part(Resources)
+    return execute_plan(
+        "compare", sources, plan, resources, recognise, outsiders, listener, keep_predictions=design.predictions
+    )
 
 
 def sweep(data: Any, options: Options, listener: Listener | None = None) -> Sweep:

@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from io import StringIO
 from pathlib import Path
 
 import jpype
@@ -16,6 +17,7 @@ from tests.support import ROOT, customers, invented, records, with_values
 from wekatune.backends.weka.jvm import java
 from wekatune.backends.weka.learners import create, parse
 from wekatune.data.arff_output import write_arff
+from wekatune.metrics.registry import METRICS
 
 TABLES = Path("reports/latest/tables")
 QUICK = ["--folds", "3", "--repeats", "2"]
@@ -27,7 +29,29 @@ FIELD = [
     (["--learner", "forest=RandomForest -I 5"], "RandomForest -I 5"),
     (["--learner", "NaiveBayes"], "NaiveBayes"),
 ]
-COLUMNS = {"error": "Percent_incorrect", "kappa": "Kappa_statistic", "auc": "Weighted_avg_area_under_ROC"}
+COLUMNS = {
+    "error": "Percent_incorrect",
+    "accuracy": "Percent_correct",
+    "kappa": "Kappa_statistic",
+    "auc": "Weighted_avg_area_under_ROC",
+    "log-loss": "SF_mean_scheme_entropy",
+}
+OF_ONE_CLASS = {
+    "f1": "F_measure",
+    "mcc": "Matthews_correlation",
+    "precision": "IR_precision",
+    "recall": "IR_recall",
+    "specificity": "True_negative_rate",
+    "average-precision": "Area_under_PRC",
+}
+OVER_CLASSES = {
+    "f1": "Unweighted_macro_avg_F_measure",
+    "mcc": "Weighted_avg_matthews_correlation",
+    "precision": "Weighted_avg_IR_precision",
+    "recall": "Weighted_avg_IR_recall",
+    "specificity": "Weighted_avg_true_negative_rate",
+}
+OUR_OWN = {"Balanced_error", "Brier_score", "Average_precision"}
 
 
 def read_arff(path):
@@ -77,35 +101,46 @@ def wekas_tests(results, name):
     ]
 
 
-def test_every_fold_and_every_mark_is_the_experimenters(cli):
-    gaps = with_values(invented(61, noise=1.5), np.random.default_rng(0).random((61, 4)) < 0.05, np.nan)
-    for name, dataset in (("gaps", gaps), ("plain", invented(90, seed=2, classes=2))):
+@pytest.mark.parametrize("classes", [2, 3])
+def test_every_fold_mean_and_mark_is_the_experimenters(cli, classes):
+    gaps = invented(61, classes=classes, noise=1.5)
+    gaps = with_values(gaps, np.pad(np.random.default_rng(0).random((61, 3)) < 0.05, ((0, 0), (0, 1))), np.nan)
+    rare = invented(90, seed=2, classes=classes, noise=1)
+    rare = rare.take(np.flatnonzero((rare.classes > 0) | (np.arange(90) < 5 * classes)))
+    for name, dataset in (("gaps", gaps), ("rare", rare)):
         write_arff(Path(f"data/{name}.arff"), dataset, name)
     Path("knn.toml").write_text('learner = "IBk"\n[grid]\nK = "1:9:4"')
     theirs = experimenters_results(sorted(Path("data").iterdir()), [each for _, each in FIELD], folds=5, repeats=3)
 
-    verdicts = set()
-    for metric, name in COLUMNS.items():
-        flags = [flag for each, _ in FIELD for flag in each]
-        done = cli("compare", "data", *flags, "--folds", "5", "--repeats", "3", "--metric", metric, "--format", "csv")
-        assert done.out.startswith("dataset,contender,metric,mean,sd,versus_first")
-        rows, scale = records(done.out), 100 if metric == "error" else 1
-        assert [row["contender"] for row in rows[:5]] == ["J48", "tuned", "ZeroR", "forest", "NaiveBayes"]
-        assert [row["versus_first"] for row in rows[::5]] == ["", ""]
-        stem = re.search(r"figures: (\S+)\.csv", done.err)[1]
-        ours = read_arff(f"{stem}.arff")
-        np.testing.assert_allclose(pd.read_csv(f"{stem}.csv")[metric] * scale, column(theirs, name), atol=1e-6)
-        for same in (name, "Percent_correct", "Number_of_training_instances", "Number_of_testing_instances"):
-            np.testing.assert_allclose(column(ours, same), column(theirs, same), atol=1e-6)
-        tested = [row for row in rows if row["contender"] != "J48"]
+    columns = COLUMNS | (OF_ONE_CLASS if classes == 2 else OVER_CLASSES)
+    assert set(METRICS) - set(columns) <= {"balanced-error", "brier", "average-precision"}
+    flags = [flag for each, _ in FIELD for flag in each] + (["--positive", "a"] if classes == 2 else [])
+    flags += ["--folds", "5", "--repeats", "3", "--metric", ",".join(columns)]
+    table = pd.read_csv(StringIO(cli("compare", "data", *flags, "--format", "csv").out))
+    assert table.contender[:5].tolist() == ["J48", "tuned", "ZeroR", "forest", "NaiveBayes"]
+    assert table.versus_first[::5].isna().all()
+    folds, ours = pd.read_csv(TABLES / "comparison-folds.csv"), read_arff(TABLES / "comparison-folds.arff")
+    assert 0 < folds.query("contender == 'J48'").f1.isna().mean() < 1
+    names = [str(attribute.name()) for attribute in ours.enumerateAttributes()]
+    scores = {name for name in names if not re.match("Key_|UserCPU", name)}
+    assert {name for name in scores if theirs.attribute(name) is None} <= OUR_OWN
+    for name in scores - OUR_OWN:
+        np.testing.assert_allclose(column(ours, name), column(theirs, name), atol=1e-6, err_msg=name)
+
+    for metric, name in columns.items():
+        scale = 100 if name.startswith("Percent") else 1
+        np.testing.assert_allclose(folds[metric.replace("-", "_")] * scale, column(theirs, name), atol=1e-6)
+        tested = table[(table.metric == metric) & (table.contender != "J48")]
         for results in (theirs, ours):
-            for row, test in zip(tested, wekas_tests(results, name), strict=True):
-                higher = test.differencesSignificance * (-1 if metric == "error" else 1)
-                assert row["versus_first"] == ["same", "better", "worse"][higher]
+            for row, test in zip(tested.itertuples(), wekas_tests(results, name), strict=True):
+                if test.count < 2:  # ZeroR's precision is defined in no fold
+                    assert pd.isna(row.versus_first)
+                    continue
+                better = test.differencesSignificance * (1 if METRICS[metric].higher_is_better else -1)
+                assert row.versus_first == ["same", "better", "worse"][better]
                 expected = test.xStats.mean / scale, test.xStats.stdDev / scale, test.differencesProbability
-                assert [float(row[key]) for key in ("mean", "sd", "p")] == pytest.approx(expected, abs=1e-5)
-                verdicts.add(row["versus_first"])
-    assert verdicts == {"better", "same", "worse"}
+                assert (row.mean, row.sd, row.p) == pytest.approx(expected, abs=1e-5)
+    assert set(table.versus_first.dropna()) == {"better", "same", "worse"}
 
 
 def test_a_contender_is_added_without_redoing_the_others(cli):
@@ -121,9 +156,9 @@ def test_a_page_for_a_thesis(cli):
     alike = [f"AdaBoostM1 -I 3 -W J48 -- -C 0.25 -M {size}" for size in (2, 9)]
     flags = [flag for each in ("ZeroR", *alike, "NaiveBayes") for flag in ("--learner", each)]
     printed = cli("compare", "data", *flags, *QUICK).out
-    assert re.search(r"ZeroR +AdaBoostM1 #2 +AdaBoostM1 #3 +NaiveBayes", printed)
+    assert re.search(r"ZeroR +AdaBoostM1\(J48\) -M 2 +AdaBoostM1\(J48\) -M 9 +NaiveBayes", printed)
     assert re.search(r"wins/ties/losses .* 6/0/0", printed)
-    assert all(text in printed for text in ("Friedman's test gives", "Wilcoxon", f"AdaBoostM1 #3 is {alike[1]}"))
+    assert all(text in printed for text in ("Friedman's test gives", "Holm", f"(J48) -M 9 is {alike[1]}"))
     assert not re.search("Table 1|development", printed)
     ranks = pd.read_csv(TABLES / "comparison-ranks.csv")
     assert ranks["mean rank"].is_monotonic_increasing
@@ -131,6 +166,10 @@ def test_a_page_for_a_thesis(cli):
 
     page = Path("reports/latest/report.html").read_text()
     assert re.findall(r"<summary>Table (\d+)\. ", page) == ["1", "2", "3"]
+    assert re.search(r"<title>ZeroR.* compared on 6 datasets", page)
+    assert re.search(r"Significantly better than ZeroR: .*NaiveBayes \(6 datasets\)", page)
+    pairs = pd.read_csv(TABLES / "comparison-pairs.csv")
+    assert pairs.test[0] == f"p = {6 * 2 / 2**6:.3f}"  # six pairs, and the least p that six datasets can give
     charts = sorted(Path("reports/latest/charts").glob("*.pdf"))
     body = "".join(file.read_text() for file in TABLES.glob("*.tex")) + r"See \ref{tab:comparison-scores}."
     body += "".join(rf"\pdfximage{{{chart}}}\pdfrefximage\pdflastximage" for chart in charts)
@@ -164,7 +203,7 @@ def test_an_experiment_file_says_the_same_as_flags_and_as_python(cli):
     ("text", "message"),
     [
         ('lerner = "J48"', "Did you mean learner"),
-        ("version = 2", "newer wekatune"),
+        ("version = 3", "newer wekatune"),
         ('learner = "J48"', "names no data"),
         ('data = "a.csv"', "nothing to compare"),
         ('data = "a.csv"\nlearner = "J48"\nrepeats = 0', "1 or more"),

@@ -27,10 +27,11 @@ GRID = f"{TREE} --grid M=2,5,8"
 MODEL = "reports/latest/models/a.model"
 
 # Each command that fits: what it needs besides.
-WORKERS = {"tune": TREE, "evaluate": TREE, "compare": TREE, "sweep": GRID, "profile": TREE}
+WORKERS = {"tune": TREE, "evaluate": TREE, "cv": TREE, "compare": TREE, "sweep": GRID, "profile": TREE}
 STRUCTURED = {
     "tune": (TREE, "latest rows.*allowing for the groups of guest"),
     "evaluate": (TREE, "latest rows.*allowing for the groups of guest"),
+    "cv": (TREE, "in the order of day"),
     "compare": (TREE, "keeping each guest together, in the order of day"),
     "sweep": ("--learner J48 --grid M=2,5 --folds 10", "allow only 9 folds"),
     "profile": ("--learner ZeroR --corruption size --folds 10", "allow only 9 folds"),
@@ -126,6 +127,15 @@ ACTS = [
         f"{PLAIN['compare']} --cost-matrix '0 1; 5 0' --repeats 3 --seed 4",
         "mean cost(.|\n)*3 repeats of 2 folds(.|\n)*seed 4",
     ),
+    (f"{PLAIN['compare']} --filter norm=Normalize --grid M=2,5 --search-folds 2 --search-metric mcc", "by mcc"),
+    (f"{PLAIN['compare']} --predictions", "predictions/a.comparison.csv"),
+    (f"{PLAIN['compare']} --metric auc --cost-matrix '0 1; 2 0'", "mean cost by(.|\n)*AUC by"),
+    ("cv a.csv --method l5-printed --folds 2 --search-folds 3 --seed 4", r"-x 2 -s 4 .*-S 4 -X 3"),
+    (f"cv a.csv {TREE} --grid M=1:40:1 --budget 1", "J48 -M 9,"),
+    (f"cv a.csv {GRID} --engine staged --race", "J48 tuned race on a"),
+    (f"cv a.csv {GRID} --metric kappa", "J48 tuned kappa on a"),
+    (f"cv a.csv {TREE} --cost-matrix '1 1; 5 0'", r"Average cost +\d"),
+    (f"cv a.csv {TREE} --calibrate --positive yes --threshold 0.2", r"calibrated(.|\n)*yes where"),
     ("compare a.csv --method l5-printed --search-folds 2 --folds 2 --repeats 1", "with P tuned inside each fold"),
     (f"{PLAIN['compare']} --repeats 1 --outside always=no.csv", "always is a method from outside"),
     ("packages list --format json", r"\[\]"),
@@ -174,7 +184,11 @@ WARNS = [
     ("sweep a.csv --method boosted.toml --folds 2 --grid P=50,100", "The grid of boosted"),
     (f"compare visits.csv {TREE} --time day --repeats 3", "--repeats"),
     (f"{PLAIN['compare']} --search-folds 3", "--search-folds"),
-    (f"{PLAIN['compare']} --metric auc --cost-matrix '0 1; 2 0'", "--metric"),
+    (f"{PLAIN['compare']} --search-metric auc", "--search-metric"),
+    (f"{PLAIN['cv']} --metric auc", "--metric"),
+    (f"{PLAIN['cv']} --search-folds 3", "--search-folds"),
+    (f"cv visits.csv {TREE} --group guest --independent", "--independent"),
+    (f"tune a.csv {TREE} --metric recall --threshold auto", "--threshold auto"),
     (f"{PLAIN['predict']} --no-formula-guard --format json", "--no-formula-guard"),
     ("data show a.csv --sheet one", "--sheet"),
     ("data show book.xlsx --encoding utf-8", "--encoding"),

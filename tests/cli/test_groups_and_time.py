@@ -83,3 +83,11 @@ def test_groups_reach_the_inner_search_as_the_manual_shows():
         model, X, y, cv=GroupKFold(2), groups=groups, params={"groups": groups}, return_estimator=True
     )
     assert all(fitted.best_score_ < -0.3 for fitted in found["estimator"])
+
+
+def test_blank_groups_in_the_same_row_of_two_files_are_not_one_group(cli):
+    for part, first in (("train", 0), ("test", 50)):
+        rows = [f"{first + row // 2 if row else ''},{row % 5},{'ab'[row % 2]}\n" for row in range(20)]
+        Path(f"a_{part}.csv").write_text("guest,x,class\n" + "".join(rows))
+    done = cli("tune", "a_train.csv", "--learner", "OneR", "--group", "guest", "--folds", "2")
+    assert "groups are in the training part too" not in done.err

@@ -14,7 +14,7 @@ FORM = ["--encoding cp866", "--separator !", "--decimal ,", "--header-line 2", "
 ROLES = ["--class ушёл", "--ignore answer", "--nominal grade", "--numeric age", "--text remark"]
 FILES = {"awkward.csv": FORM, "book.xlsx": ["--sheet second", "--keep-rows"]}
 TRAINERS = [
-    *(f"{name} {TREE}" for name in ("tune", "evaluate", "compare --repeats 1", "profile --corruption size")),
+    *(f"{name} {TREE}" for name in ("tune", "evaluate", "cv", "compare --repeats 1", "profile --corruption size")),
     f"sweep {TREE} --grid M=2,5",
     *("recommend", "data show", "data split", "data corrupt"),
 ]

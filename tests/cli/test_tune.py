@@ -171,3 +171,11 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
     assert process.returncode == 0
     assert b" s left" in shown
     assert b"ARPACK" not in shown
+
+
+def test_on_the_studys_splits_the_terminal_has_the_papers_figures(cli):
+    done = cli("tune", shipped("labor").parent, "--only", "labor,vote", "--method", "l5-printed").out
+    assert re.search(r"labor .* = .* =\n", done[done.index("beside the paper's Table 1") :])
+    assert re.search(r"development +L5 printed +0.9 +\d\.\d+ +only 2 of 24", done)
+    assert Path("reports/latest/report.md").read_text().startswith("# The boosting study, replicated\n\nL5 printed")
+    assert "the paper's Table" not in cli("tune", shipped("labor").parent, "--only", "labor", *SMALL_GRID).out

@@ -44,7 +44,8 @@ def stored(cli, version):
 def assert_prints(done, expected):
     """Numbers may differ in their last digits, as between two builds of NumPy."""
     Path("printed.csv").write_text(done.out)
-    printed = pd.read_csv("printed.csv").drop(columns=["method", "group", "time"], errors="ignore")  # added since
+    added_since = ["method", "group", "time", "p_holm", "class"]
+    printed = pd.read_csv("printed.csv").drop(columns=added_since, errors="ignore")
     pd.testing.assert_frame_equal(printed, pd.read_csv(expected), rtol=1e-9)
 
 

@@ -51,3 +51,12 @@ def test_intervals():
 def test_a_dataset_that_carries_the_mean_is_named():
     assert statistics.most_influential({"a": 1, "b": 1, "c": 10}) == ("c", 1)
     assert statistics.most_influential({"a": 1, "b": 1, "c": 1.1}) is None
+
+
+def test_holms_values_are_those_of_statsmodels():
+    from statsmodels.stats.multitest import multipletests
+
+    p_values = [*np.random.default_rng(0).random(12) ** 4, 0.01, 0.01, 0.9, 0]
+    *corrected, untested = statistics.holm([*p_values, None])
+    assert corrected == pytest.approx(multipletests(p_values, method="holm")[1])
+    assert untested is None

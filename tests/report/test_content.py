@@ -81,9 +81,10 @@ def test_verdicts_follow_the_numbers(runs):
     assert boosting_replication([other_data], []) is None
 
 
-def test_the_study_leads_with_both_verdicts_and_leaves_no_claim_untested(study):
+def test_the_study_leads_with_the_headline_and_leaves_no_claim_untested(study):
     first, second = study.answer
-    assert "boosting" in first
+    assert "beats its baseline LB: it is ahead on 33 of 44" in first
+    assert "boosting" in second
     assert "resilience" in second
     assert len(study.sections) == 10
     for section, name, claims in zip(study.sections, ("paper-claims", "resilience-claims"), (9, 12), strict=False):

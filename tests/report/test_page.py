@@ -37,7 +37,9 @@ def opened(path, width):
 def test_the_studys_page_opens_offline_and_sorts(remade_study, width):
     with opened(remade_study / "report.html", width) as page:
         claims = page.locator("#paper-claims")
-        assert page.locator("details").first.get_attribute("id") == "paper-claims"
+        assert page.locator("details").first.get_attribute("id") == "paper-table3"
+        assert page.locator(".answer").first.inner_text().startswith("L5, the paper's boosted trees, beats")
+        assert width < 1400 or page.locator("#paper-table3 tbody tr").first.bounding_box()["y"] < 900
         assert not claims.locator(".note").first.is_visible()
         claims.get_by_text("Notes").click()
         assert claims.locator(".note").first.is_visible()

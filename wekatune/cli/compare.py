@@ -5,7 +5,8 @@ import typer
 
 from wekatune.cli import flags
 from wekatune.cli.command import typed_order
-from wekatune.cli.printing import exit_on_failures, output_folder, show, write_page
+from wekatune.cli.printing import Format, exit_on_failures, output_folder, show, write_page
+from wekatune.core.errors import listed
 from wekatune.core.notices import log
 from wekatune.options.commands import CompareOptions
 from wekatune.options.declaring import Options
@@ -13,7 +14,8 @@ from wekatune.options.declaring import Options
 
 def compare(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH", help="Tables, folders of them, or an experiment file (.toml).")
+        list[Path],
+        typer.Argument(metavar="PATH", help="Tables, folders of them, or an experiment: our .toml, or Weka's .xml."),
     ],
     options: Annotated[Options, CompareOptions],
     output: flags.Output,
@@ -27,9 +29,8 @@ def compare(
     """Cross-validate several learners on several datasets, and mark who differs from the first."""
     from wekatune import workflows
     from wekatune.cli.progress import showing_progress
+    from wekatune.experiment.design import Contender
     from wekatune.experiment.experiment_file import Experiment
-    from wekatune.experiment.planning import Contender
-    from wekatune.experiment.standings import Standings
     from wekatune.report.comparison.tables import comparison_blocks
     from wekatune.report.rows import comparison_rows
 
@@ -39,11 +40,13 @@ def compare(
     }
     contenders = [next(by_flag[flag]) for flag in typed_order() if flag in by_flag]
     with showing_progress() as listener:
-        run = workflows.compare(Experiment(paths, contenders, options), listener)
+        run = workflows.compare(Experiment(paths, contenders, options), listener).run
     if run.results:
-        standings = Standings.of(run)
         out = output_folder(options)
-        show(output.format, comparison_rows(standings), lambda: comparison_blocks(standings))
+        show(output.format, comparison_rows(run), lambda: comparison_blocks(run, brief=output.format is Format.table))
         log.info("Each fold's figures: %s-folds.csv, and .arff for the Experimenter", out / "tables" / run.name)
+        as_read = [result.in_plain_weka.arff for result in run.results if result.in_plain_weka]
+        if written := [arff for arff in as_read if Path(arff).parent == out / "folds"]:
+            log.info("The rows as Weka got them, to repeat this in the Experimenter: %s", listed(written, most=3))
         write_page(out)
     exit_on_failures(run.failures)

@@ -8,6 +8,7 @@ import typer
 
 from wekatune.cli import (
     compare,
+    cv,
     data,
     explain,
     packages,
@@ -36,6 +37,7 @@ app = typer.Typer(
 for command in (
     tune.tune,
     tune.evaluate,
+    cv.cv,
     compare.compare,
     predict.predict,
     score.score,

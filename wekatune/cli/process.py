@@ -12,7 +12,7 @@ from typing import NoReturn
 
 INTERRUPTED = 130
 _GRACE_SECONDS = 1.0
-_RESUMABLE = ("tune", "evaluate", "compare", "sweep", "profile")
+_RESUMABLE = ("tune", "evaluate", "cv", "compare", "sweep", "profile")
 _leaving = threading.Lock()
 interrupted = threading.Event()
 

@@ -134,9 +134,7 @@ class Dataset:
 
     @property
     def class_weights(self) -> Floats:
-        known = ~np.isnan(self.classes)
-        weights = np.bincount(self.classes[known].astype(int), self.weights[known], minlength=len(self.labels))
-        return weights.astype(np.float64)
+        return Rows.of(self).class_weights
 
     @property
     def features(self) -> list[int]:
@@ -241,6 +239,11 @@ class Rows:
     @property
     def weights(self) -> Floats:
         return self.dataset.weights[self.index]
+
+    @property
+    def class_weights(self) -> Floats:
+        rows = self.labelled()
+        return np.bincount(rows.classes.astype(int), rows.weights, len(self.dataset.labels)).astype(np.float64)
 
     @cached_property
     def digest(self) -> str:

@@ -1,6 +1,6 @@
 """The errors that users see. Each message stands alone: place, cause, remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from wekatune.core.notices import in_callers_terms
@@ -46,6 +46,13 @@ def near_match(word: str, known: Iterable[str]) -> str:
         return "There are none to choose from."
     ending = ", ..." if len(names) > _MOST_NAMES_LISTED else "."
     return f"Choose from: {', '.join(names[:_MOST_NAMES_LISTED])}{ending}"
+
+
+def listed(names: Sequence[str], most: int | None = None) -> str:
+    """`a, b and c`, or with more than `most` of them `a, b and 3 more`."""
+    if most is not None and len(names) > most:
+        names = [*names[:most], f"{len(names) - most} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def counted(number: float, noun: str) -> str:

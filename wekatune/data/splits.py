@@ -41,6 +41,9 @@ class Source:
     roles: Roles = field(default_factory=Roles)
     dialect: Dialect = field(default_factory=Dialect)
     keep_text: KeptText = "none"
+    # For what `roles` leaves open. An experiment of Weka's goes by positions.
+    class_is_first: bool = False
+    class_of_interest: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,23 @@ class Split:
             return self.train
         return self.test.followed_by(self.train)
 
+    def as_one_part(self) -> "Split":
+        """The same rows, all for training."""
+        if not self.test:
+            return self
+        in_both = [name for name in self.train_extras if name in self.test_extras]
+        extras = {name: np.concatenate([self.test_extras[name], self.train_extras[name]]) for name in in_both}
+        return Split(
+            self.name,
+            self.schema,
+            train=self.joined(),
+            test=None,
+            actual=np.empty(0),
+            labels=self.train.labels,
+            train_extras=extras,
+            structure=self.structure,
+        )
+
     def reshuffled(self, seed: int) -> "Split":
         """Deal all rows anew into a training and a test part, keeping to their groups and their order in time."""
         if self.test is None:  # The test rows of such a dataset are drawn at random later on.
@@ -95,9 +115,13 @@ class Split:
 def load(source: Source) -> Split:
     """Read a source. The training part decides the schema, and the test part is read by it."""
     table = read_table(source.train, source.dialect)
+    if source.class_is_first and source.roles.class_name is None:
+        source = replace(source, roles=replace(source.roles, class_name=table.columns[0].name))
     schema = infer_schema(table, source.roles, keep_text=source.keep_text)
     train = add_structure(schema.encode(table), table, source.roles)
     train = replace(train, positive=positive_class(train, source.roles.positive))
+    if source.roles.positive is None and source.class_of_interest in range(len(train.labels)):
+        train = replace(train, positive=source.class_of_interest)
 
     _warn_of_slight_weights(table.source, train)
     unlabelled_count = int(np.isnan(train.classes).sum())
@@ -230,16 +254,19 @@ def sources_for(data: Any, options: Options) -> list[Source]:
         sources = [Source(f"data-{number}", frame) for number, frame in enumerate(data, start=1)]
     else:
         paths = [data] if isinstance(data, str | PathLike) else data
-        sources = find_sources([Path(path) for path in paths], selection.only, test)
+        sources = find_sources(
+            [path if isinstance(path, Source) else Path(path) for path in paths], selection.only, test
+        )
     return [replace(source, roles=options.part(Roles), dialect=options.part(Dialect)) for source in sources]
 
 
-def find_sources(paths: Sequence[Path], only: Sequence[str] = (), test: Any = None) -> list[Source]:
+def find_sources(paths: Sequence[Path | Source], only: Sequence[str] = (), test: Any = None) -> list[Source]:
     """List the datasets in these folders and files. NAME_train is paired with a NAME_test beside it.
 
     `only` selects datasets by name. `test` is a test part for the one dataset that there must then be.
     """
-    sources = _make_names_distinct(_pair_files(paths))
+    as_given = [source for source in paths if isinstance(source, Source)]
+    sources = _make_names_distinct([*as_given, *_pair_files([path for path in paths if isinstance(path, Path)])])
     if only:
         sources = _select_by_name(sources, only)
     if test is None:

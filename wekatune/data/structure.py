@@ -1,5 +1,6 @@
 """Reads how a table's rows depend on each other: the groups that they form, and their order in time."""
 
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -31,10 +32,11 @@ def _read_groups(column: Column, missing: MissingValues) -> Ints:
     """Number each row's group by a hash of its name, so that a name gets the same number in any file."""
     names = column.texts.to_pylist()
     unnamed_rows = [row for row, name in enumerate(names) if missing.among_words(name)]
-    for row in unnamed_rows:
-        # The null character sets this apart from real names, and the column's length from the rows of another file.
-        names[row] = f"\0{len(names)}-{row}"
     if unnamed_rows:
+        checksum = zlib.crc32("\n".join(names).encode(errors="replace"))
+        for row in unnamed_rows:
+            # The null character sets this apart from real names, and the checksum from the rows of another file.
+            names[row] = f"\0{checksum}-{row}"
         rows = counted(len(unnamed_rows), "row")
         log.warning("%s is empty in %s, and each of those is taken as a group of its own.", column.name, rows)
     hashes = pd.util.hash_array(np.array(names, dtype=object), categorize=False)

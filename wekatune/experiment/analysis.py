@@ -50,7 +50,8 @@ async def analyse_model(
     _warn_of_one_answer(split.name, split.train, predictions)
     _warn_of_scarce_classes(split.name, split.train)
     safest = min(score_if_always, key=lambda label: metric.loss(score_if_always[label]))
-    if metric.of_labels and metric.loss(metric.score(predictions)) > metric.loss(score_if_always[safest]):
+    is_worse = metric.loss(metric.score(predictions)) > metric.loss(score_if_always[safest])
+    if is_worse and metric.of_labels and metric.best_answer != "an extreme":
         _warn_of_losing_to(split.name, split.train.labels[safest], plan, brier(predictions) < brier(constant))
 
     return ModelAnalysis(
@@ -117,7 +118,7 @@ async def _threshold_gain(
         or not (costs or _has_rare_class(folds.split.train))
     ):
         return None
-    if metric is METRICS["error"] or not metric.of_labels:  # by plain error, it pays to ignore a rare class
+    if not metric.needs_a_rule:  # by plain error, it pays to ignore a rare class
         metric = METRICS["balanced-error"]
     options = replace(plan.decision, threshold="auto")
     aside = context.on(context.runner.uncounted())  # any tasks here are no part of the search

@@ -1,26 +1,30 @@
 """The files that a dataset leaves beside its record: a model with its text and predictions, or the folds."""
 
-from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from wekatune.backends.weka.command_line import training_command
+from wekatune.backends.weka.command_line import cross_validation_command, training_command
 from wekatune.backends.weka.stateless import is_stateless
-from wekatune.core.dataset import Dataset, Ints
+from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.files import file_stem
 from wekatune.core.folder import OutputFolder
+from wekatune.core.notices import log
 from wekatune.data.arff_output import arff_lines
 from wekatune.data.csv_output import csv_lines, plain_rows
-from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK
+from wekatune.data.splits import Split
+from wekatune.experiment.compare_dataset import Compared
+from wekatune.experiment.plan import Plan
+from wekatune.experiment.prediction_frames import contenders_frame, prediction_frame
+from wekatune.experiment.record import InPlainWeka
 from wekatune.experiment.scoring import ScoringFolds
 from wekatune.experiment.tune_dataset import Tuned
-from wekatune.model.build import Trained
+from wekatune.model.decision import Decision
 from wekatune.model.file import to_bytes, warn_if_unloadable
 from wekatune.model.model import Model
-from wekatune.model.prediction import renamed_apart
+from wekatune.search.grid import stock
 
 
 def save_model(out: OutputFolder, tuned: Tuned, model: Model) -> Path:
@@ -35,8 +39,7 @@ def save_model(out: OutputFolder, tuned: Tuned, model: Model) -> Path:
     if model.metadata.decision.rule:  # in plain Weka, the rule leaves only probabilities of 0 and 1
         out.write(f"models/{stem}.probabilities.model", to_bytes(model.without_rule()))
     _save_text(out, tuned, stem, rebuilt=path.with_suffix(".rebuilt.model"))
-    predictions = prediction_frame(tuned)
-    out.write(f"predictions/{stem}.csv", csv_lines([list(predictions), *plain_rows(predictions)]))
+    _save_frame(out, f"predictions/{stem}.csv", prediction_frame(tuned))
     return path
 
 
@@ -44,9 +47,7 @@ def _save_text(out: OutputFolder, tuned: Tuned, stem: str, rebuilt: Path) -> Non
     """The model as text, after any Weka command that rebuilds it from an ARFF file of its training rows."""
     split = tuned.folds.split
     final = tuned.final
-    training_file = split.arff
-    if training_file is None:
-        training_file = out.write(f"models/{stem}.arff", "".join(arff_lines(split.train, split.name)))
+    training_file = _as_arff(out, split, "models")
     learner = final.fit.choice.learner
     if learner.is_wekas:
         lines = ["Rebuild it with:", training_command(learner, training_file, split.train.class_index, rebuilt)]
@@ -62,46 +63,44 @@ def _save_text(out: OutputFolder, tuned: Tuned, stem: str, rebuilt: Path) -> Non
     out.write(f"models/{stem}.txt", "\n".join([*lines, "", final.fit.fitted.facts.text]))
 
 
+def _as_arff(out: OutputFolder, split: Split, folder: str) -> Path:
+    """The training rows as Weka got them. A table's own file would give plain Weka its labels in another order."""
+    return split.arff or out.write(
+        f"{folder}/{file_stem(split.name)}.arff", "".join(arff_lines(split.train, split.name))
+    )
+
+
+def cv_in_plain_weka(out: OutputFolder, tuned: Tuned, plan: Plan) -> InPlainWeka:
+    assert plan.resampling is not None
+    dataset = tuned.folds.split.train
+    arff = _as_arff(out, tuned.folds.split, "models")
+    learner = stock.as_wekas_learner(plan.method, plan.search, Rows.of(dataset))
+    if learner is None or dataset.is_structured or tuned.final.decision != Decision():
+        return InPlainWeka(str(arff))
+    folds = plan.resampling
+    return InPlainWeka(str(arff), cross_validation_command(learner, arff, dataset.class_index, folds.folds, folds.seed))
+
+
+def save_comparison(out: OutputFolder, compared: Compared) -> InPlainWeka:
+    """The folds, any predictions, and the rows for the Experimenter."""
+    split = compared.folds.split
+    _save_folds(out, compared.folds)
+    if compared.scored:
+        path = _save_frame(out, f"predictions/{file_stem(split.name)}.comparison.csv", contenders_frame(compared))
+        log.info("Each row's predictions: %s", path)
+    return InPlainWeka(str(_as_arff(out, split.as_one_part(), "folds")))
+
+
+def _save_frame(out: OutputFolder, name: str, frame: pd.DataFrame) -> Path:
+    return out.write(name, csv_lines([list(frame), *plain_rows(frame)]))
+
+
 def _is_ascii(dataset: Dataset) -> bool:
     declared = (text for attribute in dataset.attributes for text in (attribute.name, *(attribute.labels or ())))
     return all(map(str.isascii, chain(declared, *dataset.texts_by_column.values())))
 
 
-def prediction_frame(tuned: Tuned, *, typed: bool = False) -> pd.DataFrame:
-    """Each test row in its file's order, with the columns that were not learnt from.
-
-    `typed` gives the labels the type that the class had in Python, such as whole numbers.
-    """
-    folds = tuned.folds
-    rows = folds.test_rows
-    target = folds.split.schema.target
-    names = [target.typed(label) if typed and label in target.labels else label for label in tuned.result.labels]
-    name_of_label = np.array([*names, ""], dtype=object)  # -1 is unlabelled or unclassified
-
-    actual = np.nan_to_num(np.concatenate(folds.actual), nan=-1).astype(int)
-    predicted = _labels(tuned.scored[METHOD])
-    probabilities = np.vstack([trained.probabilities for trained in tuned.scored[METHOD]])
-    answers = {
-        "row": rows + 1,
-        "actual": name_of_label[actual].tolist(),
-        "predicted": name_of_label[predicted].tolist(),
-        "probability": probabilities[np.arange(len(rows)), predicted],
-        "baseline_predicted": name_of_label[_labels(tuned.scored[BASELINE])].tolist(),
-        "nb_predicted": name_of_label[_labels(tuned.scored[YARDSTICK])].tolist(),
-    }
-    for label, column in zip(target.labels, probabilities.T, strict=True):
-        answers[f"probability_{label}"] = column
-
-    unused = folds.split.test_extras if folds.estimate == "test part" else folds.split.train_extras
-    inputs = renamed_apart({name: cells[rows] for name, cells in unused.items()}, answers)
-    return pd.DataFrame(answers | inputs).sort_values("row", kind="stable", ignore_index=True)
-
-
-def _labels(by_fold: Sequence[Trained]) -> Ints:
-    return np.concatenate([trained.decision.labels(trained.probabilities) for trained in by_fold])
-
-
-def save_folds(out: OutputFolder, folds: ScoringFolds) -> None:
+def _save_folds(out: OutputFolder, folds: ScoringFolds) -> None:
     """For each row, the fold that tests it in each repeat, so that another program can use the same folds."""
     _, first_test = folds.folds[0]
     repeats = len(folds.repeats)

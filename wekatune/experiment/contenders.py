@@ -24,8 +24,9 @@ class ContenderFitter:
     outsiders: Mapping[str, Outsider] = field(default_factory=dict)
 
     async def fit(self, method: AnyMethod, fold: Fold, number: FoldNumber) -> Trained:
+        fold = method.filtered(fold)
         if isinstance(method, OutsideMethod):
-            outcome = await self.outsiders[method.name].predict(self.dataset, number, fold)
+            outcome = await self.outsiders[method.given_as or method.name].predict(self.dataset, number, fold)
             fitted = Fitted(outcome.probabilities, outcome.predict_seconds, outcome.facts)
             return Trained(Fit(Choice.untried(Learner(method.name), {}), fitted, outcome.fit_seconds))
         fit = await fit_method(self.context, method, *fold)

@@ -20,9 +20,10 @@ from wekatune.execution.progress import Listener, Progress
 from wekatune.execution.resources import open_runner
 from wekatune.execution.runner import Runner
 from wekatune.experiment.archive import load_runs, save_run
-from wekatune.experiment.artefacts import save_folds, save_model
-from wekatune.experiment.compare_dataset import compare_on_dataset
+from wekatune.experiment.artefacts import cv_in_plain_weka, save_comparison, save_model
+from wekatune.experiment.compare_dataset import Compared, compare_on_dataset
 from wekatune.experiment.contenders import ContenderFitter
+from wekatune.experiment.cv_dataset import cross_validate
 from wekatune.experiment.dependence import find_dependence
 from wekatune.experiment.honest_folds import keeping_to, warn_of
 from wekatune.experiment.outside import Outsider
@@ -36,16 +37,20 @@ from wekatune.search.grid.method import GridMethod
 
 Recogniser = Callable[[Split], str | None]
 """Gives a dataset's name in a published collection, if it has one."""
+_ON_ALL_ROWS = ("compare", "cv")
+"""The commands that join a training and a test part."""
 _REFUSALS_SHOWN = 3  # tables/trials-*.csv has them all
 
 
 @dataclass(frozen=True)
 class Finished:
-    """A run, and by dataset what `tune` and `evaluate` have besides."""
+    """A run, and by dataset what its record leaves out."""
 
     run: Run
     tuned: dict[str, Tuned]
     model_files: dict[str, Path]
+    compared: dict[str, Compared]
+    """Only where the predictions were asked for."""
 
 
 def execute_plan(
@@ -58,20 +63,23 @@ def execute_plan(
     listener: Listener | None = None,
     *,
     one_table: bool = False,
+    keep_predictions: bool = False,
 ) -> Finished:
     """With `one_table`, the folds keep to any dependence that is found between its rows."""
     _note_unused_parts(command, sources, plan)
     out = _output_folder(resources.out, sources) if resources.out else None
     sources = [replace(source, keep_text=_text_to_keep(command, plan)) for source in sources]
     with collected_warnings() as warnings, open_runner(resources, listener) as runner:
-        work = _DatasetWork(command, plan, runner, out, recognise, outsiders or {}, sources, one_table)
+        work = _DatasetWork(
+            command, plan, runner, out, recognise, outsiders or {}, sources, one_table, keep_predictions
+        )
         results, failures = complete(for_each(sources, work.score))
         _warn_of_data(results)
         _warn_of_skipped_work(plan, results)
     run = _record(command, plan, results, failures, warnings, runner.progress)
     if out and results:
         run = save_run(out.path, run)
-    return Finished(run, work.tuned, work.model_files)
+    return Finished(run, work.tuned, work.model_files, work.compared)
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,8 @@ class _DatasetWork:
     outsiders: Mapping[str, Outsider]
     sources: Sequence[Source]
     one_table: bool
+    keep_predictions: bool
+    compared: dict[str, Compared] = field(default_factory=dict)
     tuned: dict[str, Tuned] = field(default_factory=dict)
     model_files: dict[str, Path] = field(default_factory=dict)
 
@@ -93,13 +103,14 @@ class _DatasetWork:
         for contender in self.plan.contenders:
             if isinstance(contender, GridMethod):
                 _warn_of_shifted_columns(contender, split)
-        result = await (self._compare(split) if self.command == "compare" else self._tune(split))
+        work = {"compare": self._compare, "cv": self._cross_validate}.get(self.command, self._tune)
+        result = await work(split)
         return structs.replace(result, known_as=known_as, dependence=dependence)
 
     async def _with_honest_folds(self, split: Split) -> tuple[Split, Dependence | None]:
         """Only a run on one table changes its folds. Elsewhere they must stay Weka's."""
-        if self.command == "compare":
-            to_cut = replace(split, train=split.joined(), train_extras={}) if split.test else split
+        if self.command in _ON_ALL_ROWS:
+            to_cut = split.as_one_part()
         elif split.test is None:
             to_cut = split
         else:
@@ -116,18 +127,31 @@ class _DatasetWork:
         # Here the costs only score, and the training times that are reported must be Weka's.
         search = replace(self.plan.search, cost_matrix=None, engine="staged")
         fitter = ContenderFitter(SearchContext(self.runner, search), split.name, self.outsiders)
-        result, folds = await compare_on_dataset(fitter, split, self.plan)
-        if self.out:
-            save_folds(self.out, folds)
-        return result
+        compared = await compare_on_dataset(fitter, split, self.plan, keep_predictions=self.keep_predictions)
+        if self.keep_predictions:
+            self.compared[split.name] = compared
+        if self.out is None:
+            return compared.result
+        return structs.replace(compared.result, in_plain_weka=save_comparison(self.out, compared))
+
+    async def _cross_validate(self, split: Split) -> Result:
+        tuned = await cross_validate(SearchContext(self.runner, self.plan.search), split, self.plan)
+        self._keep(tuned)
+        if self.out is None:
+            return tuned.result
+        return structs.replace(tuned.result, in_plain_weka=cv_in_plain_weka(self.out, tuned, self.plan))
 
     async def _tune(self, split: Split) -> Result:
         fitter = ContenderFitter(SearchContext(self.runner, self.plan.search), split.name, self.outsiders)
         tuned = await tune_on_dataset(fitter, split, self.plan, analyse=len(self.sources) == 1)
-        self.tuned[split.name] = tuned
-        if self.out and tuned.model:
-            self.model_files[split.name] = save_model(self.out, tuned, tuned.model)
+        self._keep(tuned)
         return tuned.result
+
+    def _keep(self, tuned: Tuned) -> None:
+        name = tuned.result.dataset
+        self.tuned[name] = tuned
+        if self.out and tuned.model:
+            self.model_files[name] = save_model(self.out, tuned, tuned.model)
 
 
 def _text_to_keep(command: Command, plan: Plan) -> KeptText:
@@ -153,6 +177,9 @@ def _record(
     progress: Progress,
 ) -> Run:
     name, title = _name_and_title(command, plan)
+    if command == "cv" and results:
+        name = f"{results[0].dataset}-{name}"
+        title = f"{title} on {results[0].dataset}"
     tasks = progress.by_backend.total() or 1
     return Run(
         version=VERSION,
@@ -186,13 +213,13 @@ def _name_and_title(command: Command, plan: Plan) -> tuple[str, str]:
 
 def _note_unused_parts(command: Command, sources: Sequence[Source], plan: Plan) -> None:
     has_test_parts = any(source.test is not None for source in sources)
-    if has_test_parts and command == "compare":
+    if has_test_parts and command in _ON_ALL_ROWS:
         log.info("Training and test parts are joined, and cross-validated as one dataset.")
     elif has_test_parts and plan.resampling:
         no_effect("The test part", "--outer-folds cross-validates the training part")
     if plan.independent and (plan.structure.group or plan.structure.time):
         no_effect("--independent", "--group and --time say how the rows depend on each other")
-    elif plan.independent and command != "compare" and all(source.test is not None for source in sources):
+    elif plan.independent and command not in _ON_ALL_ROWS and all(source.test is not None for source in sources):
         no_effect("--independent", "the test part is given")
     if plan.reshuffle is not None and not has_test_parts:
         no_effect("--reshuffle", "there is no test part to join; --seed draws other held-out rows")

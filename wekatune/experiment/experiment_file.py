@@ -1,4 +1,4 @@
-"""An experiment file: the data, the contenders and the options of a comparison, as TOML."""
+"""An experiment file: the data, the contenders and the options of a comparison. Ours is TOML, and Weka's is XML."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,12 +11,16 @@ import msgspec
 from wekatune.core.documents import check_version
 from wekatune.core.errors import InputError
 from wekatune.core.text import read_text
-from wekatune.experiment.planning import Contender
+from wekatune.data.paths import dataset_name
+from wekatune.data.splits import Source
+from wekatune.experiment.design import Contender
+from wekatune.experiment.experimenter_xml import read_saved_experiment
 from wekatune.options.commands import ExperimentOptions
 from wekatune.options.declaring import Options, check_keywords, declarations
 from wekatune.options.groups import ComparisonDesign
 
-VERSION = 1
+VERSION = 2
+"""Version 2 only added keys."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,8 @@ class _Layout(msgspec.Struct):
 
     version: int = VERSION
     data: str | list[str] = []
-    learner: str | list[str] = []
-    method: str | list[str] = []
+    learner: str | list[str] | dict[str, str] = []
+    method: str | list[str] | dict[str, str] = []
     outside: dict[str, str] = {}
 
 
@@ -46,27 +50,50 @@ def contenders_in(keywords: Mapping[str, Any]) -> list[Contender]:
 
 
 def with_experiment_file(given: Experiment) -> Experiment:
-    """Unfolds a .toml file among the data. What the user gave beside it adds to the file, or overrules it."""
+    """Unfolds an experiment's file among the data. What the user gave beside it adds to the file, or overrules it."""
     paths = _as_list(given.data) if isinstance(given.data, str | PathLike | Sequence) else []
-    files = [Path(path) for path in paths if isinstance(path, str | PathLike) and Path(path).suffix.lower() == ".toml"]
+    files = [Path(path) for path in paths if isinstance(path, str | PathLike) and Path(path).suffix.lower() in _READERS]
     if not files:
         return given
     if len(files) > 1:
         raise InputError(f"{files[0]} and {files[1]} are both experiment files. Name just one.")
-    stored = _read(files[0])
-    data = [*stored.data, *(path for path in paths if Path(path) != files[0])]
+    [file] = files
+    stored = _READERS[file.suffix.lower()](file)
+    data = [*stored.data, *(path for path in paths if Path(path) != file)]
     if not data:
-        raise InputError(f'{files[0]}: it names no data. Add a line such as data = ["tables/"].')
-    outside = {**_outside(stored), **_outside(given)}
-    options = given.options.with_defaults(stored.options).with_values(outside=outside)
+        raise InputError(f'{file}: it names no data. Add a line such as data = ["tables/"].')
+    in_file = stored.options.part(ComparisonDesign)
+    beside = given.options.part(ComparisonDesign)
+    options = given.options.with_defaults(stored.options).with_values(
+        outside={**(in_file.outside or {}), **(beside.outside or {})},
+        grid={**(in_file.grid or {}), **(beside.grid or {})},
+    )
     return Experiment(data, [*stored.contenders, *given.contenders], options)
 
 
-def _outside(experiment: Experiment) -> Mapping[str, Any]:
-    return experiment.options.part(ComparisonDesign).outside or {}
+def _read_xml(path: Path) -> Experiment:
+    """The Experimenter takes each file alone, and goes by the position of the class, not by its name."""
+    saved = read_saved_experiment(path)
+    sources = [
+        Source(dataset_name(file), file, class_is_first=saved.class_is_first, class_of_interest=saved.class_of_interest)
+        for file in saved.datasets
+    ]
+    keywords = {"folds": saved.folds, "seed": saved.first_run, "repeats": saved.last_run - saved.first_run + 1}
+    try:
+        options = Options(ExperimentOptions, keywords)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return Experiment(sources, [Contender("learner", text) for text in saved.learners], options)
 
 
-def _read(path: Path) -> Experiment:
+def _refuse_binary(path: Path) -> Experiment:
+    raise InputError(
+        f"{path}: a binary experiment cannot be read safely. Open it in Weka's Experimenter, choose Save, and pick "
+        "the file type *.xml."
+    )
+
+
+def _read_toml(path: Path) -> Experiment:
     """The paths in a file start from its own folder."""
     try:
         keys = {key.replace("-", "_"): value for key, value in msgspec.toml.decode(read_text(path)).items()}
@@ -102,3 +129,6 @@ def _as_list(given: Any) -> list[Any]:
     if isinstance(given, Mapping):
         return [f"{name}={text}" for name, text in given.items()]
     return [given] if isinstance(given, str | PathLike) else list(given)
+
+
+_READERS = {".toml": _read_toml, ".xml": _read_xml, ".exp": _refuse_binary}

@@ -1,5 +1,7 @@
 """Brings the run records of earlier versions up to date, as they are read. The files stay as they are."""
 
+from typing import cast
+
 from wekatune.core.documents import Json, Migrations
 from wekatune.search.choice import State
 from wekatune.search.kinds import search_options_from_rules, with_kind
@@ -76,11 +78,25 @@ def _from_version_2(run: Json) -> Json:
     plan["structure"] = {key: plan[key] for key in ("group", "time") if key in plan}
     for result in run["results"]:
         result["structure"] = plan["structure"]
+        result["positive"] = _positive_class(result, plan.get("positive"))
         if result["estimate"] == "nested cross-validation":  # which had no interval; see `scoring.independent_rows`
             result["independent_rows"] = (result.get("independent_rows") or result["labelled_rows"]) / 2
         if explanation := (result.get("insight") or {}).get("explanation"):
             _update_explanation(explanation)
     return run
+
+
+def _positive_class(result: Json, named: str | None) -> int | None:
+    """It was not kept. It is the one that was named, or else the rarer of two."""
+    if insight := result.get("insight"):
+        return cast(int | None, insight["positive"])
+    if named in result["labels"]:
+        return int(result["labels"].index(named))
+    matrices = [entry["confusion"] for entry in result["entries"] if entry.get("confusion")]
+    if not matrices or len(matrices[0]) != 2:
+        return None
+    first, second = map(sum, matrices[0])
+    return 1 if second <= first else 0
 
 
 def _update_explanation(explanation: Json) -> None:

@@ -1,7 +1,11 @@
 """What to run on each dataset. A run's record keeps it."""
 
+import hashlib
+from collections.abc import Sequence
+
 import msgspec
 
+from wekatune.core.named_files import named_files_digest
 from wekatune.metrics.measure import Measure
 from wekatune.metrics.registry import COST, recorded_measure
 from wekatune.options.declaring import phrases
@@ -23,6 +27,8 @@ class Plan(msgspec.Struct, frozen=True):
     decision: DecisionOptions = msgspec.field(default_factory=DecisionOptions)
     structure: Structure = msgspec.field(default_factory=Structure)
     measure_name: str = msgspec.field(default="error", name="measure")
+    further_measures: list[str] = []
+    """A comparison has a table for each of these too."""
     resampling: CrossValidation | None = None
     """Without one, the contenders are scored on the test part, or else as `tune_dataset.py` finds best."""
     independent: bool = False
@@ -46,6 +52,10 @@ class Plan(msgspec.Struct, frozen=True):
         return recorded_measure(self.measure_name)
 
     @property
+    def measures(self) -> list[Measure]:
+        return [self.measure, *map(recorded_measure, self.further_measures)]
+
+    @property
     def title_phrases(self) -> dict[str, str]:
         """All that sets the first contender's results."""
         is_implied = self.measure_name in (self.method.metric, COST.name)
@@ -59,3 +69,8 @@ class Plan(msgspec.Struct, frozen=True):
             **phrases(self.decision),
             "files": f"with files {self.named_files}" if self.named_files else "",
         }
+
+
+def checksum_of_named_files(methods: Sequence[AnyMethod]) -> str:
+    digests = "".join(named_files_digest(learner) for method in methods for learner in method.learners)
+    return hashlib.sha256(digests.encode()).hexdigest()[:6] if digests else ""

@@ -1,27 +1,21 @@
 """Turns what a user asks for into a plan. `evaluate` takes what is left open from the record of `tune`."""
 
 import dataclasses
-import hashlib
-import re
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from wekatune.core.errors import InputError
-from wekatune.core.named_files import named_files_digest
 from wekatune.core.notices import log, no_effect
 from wekatune.experiment.archive import load_runs
 from wekatune.experiment.fixed_setting import with_fixed_setting
-from wekatune.experiment.plan import BASELINE, Plan
+from wekatune.experiment.plan import BASELINE, Plan, checksum_of_named_files
 from wekatune.experiment.record import Run
-from wekatune.metrics.registry import COST, find_measure
-from wekatune.model.decision import needs_a_rule
 from wekatune.options.declaring import Options
 from wekatune.options.groups import (
-    ComparisonDesign,
     DecisionOptions,
+    Folds,
+    InnerFolds,
     MethodOptions,
     Scoring,
     SearchOptions,
@@ -30,7 +24,7 @@ from wekatune.options.groups import (
 )
 from wekatune.resampling import CrossValidation
 from wekatune.search.blend.method import Blend, RetiredVote
-from wekatune.search.compose import STUDY_METHOD, check_search, compose, default_method, method_for, with_distinct_names
+from wekatune.search.compose import STUDY_METHOD, check_search, compose, default_method, method_for
 from wekatune.search.grid.method import GridMethod
 from wekatune.search.kinds import AnyMethod, OutsideMethod
 from wekatune.search.method_file import load_method
@@ -40,15 +34,6 @@ _ABOUT_THE_DEFAULT = {
     "auto": "Method: auto, a vote of several learners. For the study's boosted trees, give --method l5.",
     "l5": "Method: l5, the study's boosted trees. For a more accurate vote of several learners, give --method auto.",
 }
-_NAME_AND_TEXT = re.compile(r"\s*((?:(?! -)[^=])+?)\s*=\s*(.*)", re.DOTALL)
-"""As in `knn=IBk -K 3`. An `=` after a learner's first option belongs to that learner."""
-
-
-class Contender(NamedTuple):
-    """One `--learner` or `--method` of a comparison, as it was typed."""
-
-    kind: Literal["learner", "method"]
-    text: str
 
 
 def about_the_default(options: Options, *, for_one_table: bool) -> str | None:
@@ -101,8 +86,7 @@ def _plan(options: Options, recorded: Plan | None = None, default: AnyMethod | N
     elif recorded and options.gives("cost_matrix"):
         method = replace(method, metric="error")
     search = options.over(inherited)
-    if search.cost_matrix and method.metric != "error":
-        raise InputError("A cost matrix chooses by mean cost. Drop it, or drop the metric.")
+    _check_costs(method, search)
 
     return Plan(
         contenders=[method, baseline],
@@ -113,7 +97,7 @@ def _plan(options: Options, recorded: Plan | None = None, default: AnyMethod | N
         measure_name=method.choosing_metric(search).name,
         resampling=CrossValidation(scoring.outer_folds, seed=search.seed) if scoring.outer_folds else None,
         reshuffle=scoring.reshuffle,
-        named_files=_named_files([method, baseline]),
+        named_files=checksum_of_named_files([method, baseline]),
     )
 
 
@@ -129,63 +113,40 @@ def _decision(options: Options, earlier: DecisionOptions, method: AnyMethod, sea
     """The positive class is inherited wherever a result depends on it. Otherwise new data need not have that class."""
     decision = options.over(earlier)
     metric = method.choosing_metric(search)
-    has_rule = decision.threshold is not None or (method.is_automatic and needs_a_rule(metric))
-    if has_rule or metric.of_one_class or options.gives("positive"):
+    has_rule = decision.threshold is not None or (method.is_automatic and metric.needs_a_rule)
+    if has_rule or metric.over_classes or options.gives("positive"):
         return dataclasses.replace(decision, positive=decision.positive or None)  # an empty one clears it
     return dataclasses.replace(decision, positive=None)
 
 
-def plan_comparison(contenders: Sequence[Contender], options: Options) -> Plan:
-    design = options.part(ComparisonDesign)
-    structure = options.part(Structure)
-    methods = [*map(_contender_method, contenders), *(OutsideMethod(name=name) for name in design.outside or ())]
-    if not methods:
-        raise InputError("There is nothing to compare. Name each contender with --learner or --method.")
-    for method in methods:
-        method.check()
-    search = dataclasses.replace(options.part(SearchOptions), folds=design.search_folds)
-
-    by_time_alone = structure.time and not structure.group
-    if by_time_alone and options.gives("repeats") and design.repeats > 1:
-        no_effect("--repeats", "time allows only one way to cut the rows")
-    if options.gives("search_folds") and not any(method.tunes_itself for method in methods):
-        no_effect("--search-folds", "no contender tunes itself")
-    if options.gives("metric") and search.cost_matrix:
-        no_effect("--metric", "a cost matrix scores by mean cost")
-
+def plan_cross_validation(options: Options) -> Plan:
+    """`--folds` are those that score. A method that tunes itself does so on `--search-folds`."""
+    folds = options.part(Folds)
+    method = compose(options.part(MethodOptions), default=default_method(options, for_one_table=True))
+    search = dataclasses.replace(options.part(SearchOptions), folds=options.part(InnerFolds).search_folds)
+    _check_costs(method, search)
+    check_search(method, search, options, folds_keyword="search_folds")
+    decision = options.part(DecisionOptions)
+    searches = method.tunes_itself or decision.calibrate or decision.threshold == "auto"
+    if options.gives("search_folds") and not searches:
+        no_effect("--search-folds", f"{method.name} has nothing to tune")
+    if options.gives("metric") and not searches:
+        no_effect("--metric", f"{method.name} has nothing to tune, and every score is shown")
     return Plan(
-        contenders=_with_own_names(methods),
+        contenders=[method],
         search=search,
-        decision=options.part(DecisionOptions),
-        structure=structure,
+        decision=decision,
+        structure=options.part(Structure),
         independent=options.gives("independent"),
-        measure_name=COST.name if search.cost_matrix else find_measure(design.metric).name,
-        resampling=CrossValidation(design.folds, 1 if by_time_alone else design.repeats, design.seed),
-        named_files=_named_files(methods),
+        measure_name=method.choosing_metric(search).name,
+        resampling=CrossValidation(folds.folds, seed=folds.seed),
+        named_files=checksum_of_named_files([method]),
     )
 
 
-def _contender_method(contender: Contender) -> AnyMethod:
-    load = load_method if contender.kind == "method" else method_for
-    is_file = contender.kind == "method" and Path(contender.text).is_file()  # whose name may hold an `=`
-    named = None if is_file else _NAME_AND_TEXT.fullmatch(contender.text)
-    if named is None:
-        return replace(load(contender.text), title="")
-    name, text = named.groups()
-    return replace(load(text), name=name, title="")
-
-
-def _with_own_names(methods: list[AnyMethod]) -> list[AnyMethod]:
-    distinct = with_distinct_names(methods)
-    for before, after in zip(methods, distinct, strict=True):
-        if before != after:
-            log.warning("Two contenders are named %s, so one is %s. Name them as in knn=IBk.", before.name, after.name)
-    return [replace(method, title="") for method in distinct]
-
-
-def _named_files(methods: list[AnyMethod]) -> str:
-    digests = "".join(named_files_digest(learner) for method in methods for learner in method.learners)
-    return hashlib.sha256(digests.encode()).hexdigest()[:6] if digests else ""
+def _check_costs(method: AnyMethod, search: SearchOptions) -> None:
+    if search.cost_matrix and method.metric != "error":
+        raise InputError("A cost matrix chooses by mean cost. Drop it, or drop the metric.")
 
 
 def latest_tuning(out: Path | None, method: AnyMethod | None = None, *, any_grid: bool = False) -> Run | None:

@@ -5,19 +5,21 @@ from typing import Literal, Self
 import msgspec
 from msgspec.structs import replace
 
+from wekatune.core.tree import TreeNode
 from wekatune.data.batch import Failure
 from wekatune.execution.machine import Provenance
 from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK, Plan
 from wekatune.metrics.curves import ThresholdCurve
+from wekatune.metrics.evaluation import Summary
 from wekatune.metrics.statistics import wilson_interval
 from wekatune.model.decision import Decision
 from wekatune.model.explanation import Explanation
 from wekatune.model.model import ErrorEstimate
 from wekatune.options.groups import Structure
-from wekatune.search.choice import Trial
+from wekatune.search.choice import Choice, Trial
 
 VERSION = 3
-Command = Literal["tune", "evaluate", "compare"]
+Command = Literal["tune", "evaluate", "compare", "cv"]
 Estimate = Literal["test part", "held-out third", "nested cross-validation", "cross-validation"]
 DependenceKind = Literal["group", "twins", "time"]
 
@@ -34,6 +36,8 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     confusion: list[list[float]] = []
     by_fold: dict[str, list[float | None]] = {}
     """By measure, where there are several folds. An undefined score is None."""
+    experimenter: dict[str, list[float | None]] = {}
+    """In a comparison, the same for those of the Experimenter's columns that no measure equals here."""
     settings: list[str] = []
     """What it chose in each fold, where it had a choice."""
     partial: bool = False
@@ -47,6 +51,10 @@ class SearchSummary(msgspec.Struct, frozen=True, omit_defaults=True):
     model_rows: int
     trials: list[Trial] = []
     votes: dict[str, int] = {}
+
+    @classmethod
+    def of(cls, choice: Choice, model_rows: int) -> Self:
+        return cls(choice.learner.short, choice.best, model_rows, list(choice.trials), choice.votes)
 
     @property
     def samples(self) -> list[int]:
@@ -62,6 +70,11 @@ class FoldSizes(msgspec.Struct, frozen=True):
     train: list[int]
     test: list[float]
     """The weight of the labelled test rows."""
+
+    @property
+    def numbers(self) -> list[int]:
+        """Each fold's number within its repeat, from 1."""
+        return [position - self.repeat.index(repeat) + 1 for position, repeat in enumerate(self.repeat)]
 
     @property
     def test_to_train(self) -> float:
@@ -124,6 +137,28 @@ class ModelAnalysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
     """Why each other column was not used."""
 
 
+class Evaluation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What `cv` shows beside the confusion matrix."""
+
+    summary: Summary
+    by_class: dict[str, list[float | None]]
+    """For each score: its value for each class, and last their weighted average."""
+    unlabelled_rows: int
+    decision: Decision
+    model_lines: list[str]
+    """The start of the model's text."""
+    further_lines: int
+    tree: TreeNode | None
+
+
+class InPlainWeka(msgspec.Struct, frozen=True):
+    """How plain Weka gives the same figures."""
+
+    arff: str
+    command: str | None = None
+    """Of `cv`. There is none where Weka cannot repeat the method or the folds."""
+
+
 class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """All contenders on one dataset."""
 
@@ -136,6 +171,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     test_rows: int
     features: int
     labels: list[str]
+    positive: int | None = None
     estimate: Estimate
     folds: FoldSizes
     rows_digest: str
@@ -150,9 +186,11 @@ class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     scored: float
     """The weight of the labelled test rows."""
     entries: list[Entry]
-    """One for each of the plan's scored methods."""
+    """One for each of the plan's scored methods. `cv` scores only the first."""
     search: SearchSummary | None = None
     analysis: ModelAnalysis | None = msgspec.field(default=None, name="insight")
+    evaluation: Evaluation | None = None
+    in_plain_weka: InPlainWeka | None = None
     classes_differ: bool = False
     """Whether the classes' shares differ sharply between the training and the test part."""
     twin_share: float = 0
@@ -161,6 +199,10 @@ class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def partial(self) -> bool:
         return any(entry.partial for entry in self.entries)
+
+    @property
+    def positive_label(self) -> str | None:
+        return None if self.positive is None else self.labels[self.positive]
 
     def error(self, position: int) -> float | None:
         wrong = self.entries[position].wrong
@@ -202,6 +244,10 @@ class Run(msgspec.Struct, frozen=True):
     backends: dict[str, float] = {}
     """The share of its tasks that each back end did."""
 
+    @property
+    def is_tuning(self) -> bool:
+        return self.command in ("tune", "evaluate")
+
     def heading(self, position: int) -> str:
         """What tables call one of the plan's scored methods."""
         if position == METHOD and self.command != "compare":
@@ -231,7 +277,9 @@ class Run(msgspec.Struct, frozen=True):
         same_plan = self.title == earlier.title and self.plan.title_phrases == earlier.plan.title_phrases
         has_its_datasets = self._datasets >= earlier._datasets
         has_its_contenders = all(contender in self.plan.contenders for contender in earlier.plan.contenders)
-        if same_plan and has_its_datasets and has_its_contenders and self.shortfalls <= earlier.shortfalls:
+        has_its_measures = set(self.plan.further_measures) >= set(earlier.plan.further_measures)
+        has_it_all = has_its_datasets and has_its_contenders and has_its_measures
+        if same_plan and has_it_all and self.shortfalls <= earlier.shortfalls:
             return replace(self, name=earlier.name)
         return None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from wekatune.core.dataset import Floats, Fold, Ints
 from wekatune.data.splits import Split
@@ -13,11 +14,13 @@ from wekatune.experiment import diagnostics
 from wekatune.experiment.outside import FoldNumber
 from wekatune.experiment.plan import Plan
 from wekatune.experiment.record import Entry, Estimate, FoldSizes, Result
+from wekatune.metrics import experimenter
 from wekatune.metrics.measure import Metric, defined
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import METRICS, TRAINING_TIME, find_metric
 from wekatune.metrics.uncertainty import effective_rows
 from wekatune.model.build import Trained
+from wekatune.resampling import SearchFolds
 
 _PERIODS = 6
 """Where rows follow each other, the error's spread over so many periods shows how much it changes with time."""
@@ -58,6 +61,11 @@ class ScoringFolds:
     def test_rows(self) -> Ints:
         """Where each test row stands in its file."""
         return np.concatenate([test.index for _, test in self.folds])
+
+    def check_room_to_search(self, search_folds: int, flag: str) -> None:
+        """Refuse, before any work, folds whose training rows are too few to be cut again."""
+        smallest = min((train for train, _ in self.folds), key=len)
+        SearchFolds(search_folds).cut(smallest, flag)
 
     def predictions(self, by_fold: Sequence[Trained]) -> list[Predictions]:
         found = []
@@ -109,6 +117,19 @@ def _scores_by_fold(
     return scores
 
 
+def as_in_the_experimenter(entry: Entry, predictions: Sequence[Predictions]) -> Entry:
+    """Each fold's scores become the Experimenter's, which leaves more of them undefined."""
+    by_fold = [experimenter.class_columns(fold) for fold in predictions]
+    columns = {column: [defined(fold[column]) for fold in by_fold] for column in by_fold[0]}
+    has_positive_class = predictions[0].positive is not None
+    scores = dict(entry.by_fold)
+    for name, metric in METRICS.items():
+        column = metric.column_in_experimenter(has_positive_class=has_positive_class)
+        if column in columns:
+            scores[name] = columns.pop(column)
+    return replace(entry, by_fold=scores, experimenter=columns)
+
+
 def result_of(folds: ScoringFolds, entries: list[Entry]) -> Result:
     split = folds.split
     first_train, first_test = folds.folds[0]
@@ -124,6 +145,7 @@ def result_of(folds: ScoringFolds, entries: list[Entry]) -> Result:
         test_rows=sum(len(test) for _, test in folds.repeats[0]),
         features=len(split.train.features),
         labels=list(split.labels if has_test_part else split.train.labels),
+        positive=split.train.positive,
         estimate=folds.estimate,
         folds=FoldSizes(
             repeat=[number.repeat for number in folds.numbered],

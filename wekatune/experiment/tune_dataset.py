@@ -20,7 +20,7 @@ from wekatune.model.build import ModelBuilder, Trained
 from wekatune.model.leakage import warn_of_leakage
 from wekatune.model.model import Model
 from wekatune.model.prediction import POOR_PROBABILITIES
-from wekatune.resampling import CrossValidation, HeldOutThird, SearchFolds
+from wekatune.resampling import CrossValidation, HeldOutThird
 from wekatune.search.kinds import AnyMethod, OutsideMethod
 
 SMALL_TABLE_ROWS = 1000
@@ -118,9 +118,9 @@ def _scoring_folds(split: Split, plan: Plan, *, is_hurried: bool) -> ScoringFold
         is_small = len(rows.labelled()) <= SMALL_TABLE_ROWS
         if plan.method.is_automatic and is_small and split.train.times is None and not is_hurried:
             folds = CrossValidation(_OWN_OUTER_FOLDS, seed=plan.search.seed).cut(rows.labelled(), "--outer-folds")
-            smallest = min((train for train, _ in folds), key=len)
-            SearchFolds(plan.method.search_folds(plan.search)).cut(smallest)  # too few rows are refused before any work
-            return ScoringFolds(split, "nested cross-validation", [folds])
+            nested = ScoringFolds(split, "nested cross-validation", [folds])
+            nested.check_room_to_search(plan.method.search_folds(plan.search), "--folds")
+            return nested
         return ScoringFolds(split, "held-out third", [HeldOutThird(plan.search.seed).cut(rows)])
     _warn_of_overlap(split)
     return ScoringFolds(split, "test part", [[(rows, Rows.of(split.test))]])
@@ -145,6 +145,6 @@ def _result(folds: ScoringFolds, scored: list[list[Trained]], final: Trained, pl
     model_rows = len(Rows.of(folds.split.train).labelled())
     return replace(
         result_of(folds, entries),
-        search=SearchSummary(choice.learner.short, choice.best, model_rows, list(choice.trials), choice.votes),
+        search=SearchSummary.of(choice, model_rows),
         independent_rows=independent_rows(folds, folds.pooled_predictions(scored[METHOD])),
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from wekatune.metrics.predictions import Predictions
 
@@ -22,6 +23,14 @@ PERCENT = ScoreFormat(".1%", ".2f", scale=100, unit="percent")
 SECONDS = ScoreFormat(".4f", ".4f", unit="CPU seconds")
 
 
+@dataclass(frozen=True)
+class OverClasses:
+    """What becomes of a metric of the positive class where there is no such class."""
+
+    phrase: str
+    experimenter_column: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Measure:
     """Anything that contenders can be ranked by."""
@@ -34,7 +43,14 @@ class Measure:
     higher_is_better: bool = False
     format: ScoreFormat = PLAIN
     experimenter_column: str | None = None
-    """Its column in the file for Weka's Experimenter."""
+    """The column of Weka's Experimenter that equals it, if there is one."""
+    over_classes: OverClasses | None = None
+    """Only a metric of the positive class has it."""
+
+    def column_in_experimenter(self, *, has_positive_class: bool) -> str | None:
+        if self.over_classes and not has_positive_class:
+            return self.over_classes.experimenter_column
+        return self.experimenter_column
 
     @property
     def direction(self) -> str:
@@ -59,8 +75,12 @@ class Metric(Measure):
     """Gives NaN where the metric is undefined."""
     of_labels: bool = True
     """Otherwise it scores the probabilities, and no threshold changes it."""
-    of_one_class: bool = False
-    """Whether it scores the positive class. Without one, it is the mean over the classes."""
+    best_answer: Literal["likeliest class", "by a rule", "an extreme"] = "by a rule"
+    """What scores best, for a metric of labels. An extreme is to answer one class always, or hardly ever."""
+
+    @property
+    def needs_a_rule(self) -> bool:
+        return self.of_labels and self.best_answer == "by a rule"
 
     def defined_score(self, predictions: Predictions) -> float | None:
         return defined(self.score(predictions))

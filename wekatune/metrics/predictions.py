@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -19,11 +19,6 @@ def likeliest_classes(probabilities: Floats) -> Ints:
     return np.where(is_unclassified, UNCLASSIFIED, known.argmax(axis=1))
 
 
-class UnlabelledRows(NamedTuple):
-    probabilities: Floats
-    weights: Floats
-
-
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """Predictions for labelled rows. An actual class beyond the last column is one that training never saw."""
@@ -31,8 +26,6 @@ class Predictions:
     probabilities: Floats
     actual: Ints
     weights: Floats
-    unlabelled: UnlabelledRows | None = None
-    """Only the AUC looks at these rows, because Weka's does."""
     positive: int | None = None
     """The class of interest, if there is one."""
     decided: Ints | None = None
@@ -40,10 +33,9 @@ class Predictions:
 
     @classmethod
     def of(cls, probabilities: Floats, classes: Floats, weights: Floats, positive: int | None = None) -> Self:
-        """Sets aside the rows whose class is NaN."""
+        """Leaves out the rows whose class is NaN."""
         labelled = ~np.isnan(classes)
-        others = None if labelled.all() else UnlabelledRows(probabilities[~labelled], weights[~labelled])
-        return cls(probabilities[labelled], classes[labelled].astype(np.int64), weights[labelled], others, positive)
+        return cls(probabilities[labelled], classes[labelled].astype(np.int64), weights[labelled], positive)
 
     @classmethod
     def pooled(cls, probabilities: Sequence[Floats], tests: Sequence[Rows]) -> Self:
@@ -54,17 +46,11 @@ class Predictions:
 
     @classmethod
     def joined(cls, parts: Sequence["Predictions"]) -> Self:
-        unlabelled = None
-        if others := [part.unlabelled for part in parts if part.unlabelled]:
-            unlabelled = UnlabelledRows(
-                np.vstack([rows.probabilities for rows in others]), np.concatenate([rows.weights for rows in others])
-            )
         has_rule = parts[0].decided is not None
         return cls(
             probabilities=np.vstack([part.probabilities for part in parts]),
             actual=np.concatenate([part.actual for part in parts]),
             weights=np.concatenate([part.weights for part in parts]),
-            unlabelled=unlabelled,
             positive=parts[0].positive,
             decided=np.concatenate([part.predicted for part in parts]) if has_rule else None,
         )
@@ -72,7 +58,7 @@ class Predictions:
     def constant(self, class_weights: Floats) -> Self:
         """The same rows, each given the classes' overall shares as its probabilities."""
         shares = np.tile(class_weights / class_weights.sum(), (len(self.actual), 1))
-        return replace(self, probabilities=shares, decided=None, unlabelled=None)
+        return replace(self, probabilities=shares, decided=None)
 
     def always(self, label: int) -> Self:
         """The same rows, each given this class for certain."""
@@ -114,12 +100,17 @@ class Predictions:
         unseen = int(self.actual.max(initial=0)) + 1 - self.class_count
         return np.pad(self.probabilities, ((0, 0), (0, unseen))) if unseen > 0 else self.probabilities
 
+    @property
+    def residuals(self) -> Floats:
+        """Each probability, less 1 for the row's actual class."""
+        residuals = self.padded.copy()
+        residuals[np.arange(len(residuals)), self.actual] -= 1
+        return residuals
+
     @cached_property
     def squared_errors(self) -> Floats:
         """Of each row's probabilities, summed over the classes."""
-        residuals = self.padded.copy()
-        residuals[np.arange(len(residuals)), self.actual] -= 1
-        return np.asarray((residuals**2).sum(axis=1))
+        return np.asarray((self.residuals**2).sum(axis=1))
 
     @cached_property
     def confusion(self) -> Floats:

@@ -1,14 +1,15 @@
-"""Every metric, computed as Weka's Evaluation computes it. To add one, write its function and list it in METRICS."""
+"""Every metric. To add one, write its function and list it in METRICS."""
 
 import math
 from functools import partial
 
 import numpy as np
 
-from wekatune.core.dataset import Flags, Floats
+from wekatune.core.dataset import Flags
 from wekatune.core.errors import InputError, near_match
-from wekatune.metrics.curves import counts_by_threshold
-from wekatune.metrics.measure import PERCENT, SECONDS, Measure, Metric
+from wekatune.metrics import by_class
+from wekatune.metrics.by_class import mean
+from wekatune.metrics.measure import PERCENT, SECONDS, Measure, Metric, OverClasses
 from wekatune.metrics.predictions import Predictions
 from wekatune.options.costs import Costs
 
@@ -17,11 +18,16 @@ def error(predictions: Predictions) -> float:
     return predictions.wrong / predictions.total
 
 
+def accuracy(predictions: Predictions) -> float:
+    """With the error and the share of unclassified rows, it adds up to 1."""
+    return float(predictions.confusion.trace()) / predictions.total
+
+
 def balanced_error(predictions: Predictions) -> float:
     """One minus the mean recall of the classes that occur."""
     sizes = predictions.confusion.sum(axis=1)
     recalls = predictions.confusion.diagonal()[sizes > 0] / sizes[sizes > 0]
-    return 1 - _mean(recalls)
+    return 1 - mean(recalls)
 
 
 def kappa(predictions: Predictions) -> float:
@@ -41,57 +47,40 @@ def f1(predictions: Predictions) -> float:
     actual = np.bincount(predictions.actual, predictions.weights, len(confusion))
     sizes = predicted + actual
     scored = (sizes > 0) & _classes_of_interest(predictions)
-    return _mean(2 * confusion.diagonal()[scored] / sizes[scored])
+    return mean(2 * confusion.diagonal()[scored] / sizes[scored])
+
+
+def _of_class_or_weighted(score: by_class.ByClass, predictions: Predictions) -> float:
+    """The positive class's score, or else the classes' weighted average. A class that is never predicted scores 0."""
+    occurs = predictions.confusion.any(axis=1)
+    scores = score(predictions)
+    scores[np.isnan(scores) & occurs & (occurs.sum() > 1)] = 0
+    if predictions.positive is None:
+        return by_class.weighted_average(scores, predictions)
+    return float(scores[predictions.positive])
 
 
 def auc(predictions: Predictions) -> float:
-    """The area under each class's ROC curve against the rest, weighted by the class's classified rows."""
-    areas = [_area_under_roc(predictions, label) for label in range(len(predictions.confusion))]
-    return _mean(np.array(areas), predictions.confusion.sum(axis=1))
-
-
-def _area_under_roc(predictions: Predictions, label: int) -> float:
-    scores = predictions.padded[:, label]
-    weights = predictions.weights
-    is_positive = predictions.actual == label
-    if predictions.unlabelled and label < predictions.class_count:  # Weka counts unlabelled rows as negatives
-        scores = np.append(scores, predictions.unlabelled.probabilities[:, label])
-        weights = np.append(weights, predictions.unlabelled.weights)
-        is_positive = np.pad(is_positive, (0, len(predictions.unlabelled.weights)))
-    ranks = np.searchsorted(np.sort(scores), scores)  # equal scores share a rank
-    positives = np.bincount(ranks, weights * is_positive)
-    negatives = np.bincount(ranks, weights * ~is_positive)
-    pairs = positives.sum() * negatives.sum()
-    if not pairs:
-        return math.nan
-    negatives_below = negatives.cumsum() - negatives / 2  # a tie counts half
-    return float(positives @ negatives_below / pairs)
+    return by_class.weighted_average(by_class.roc_area(predictions), predictions)
 
 
 def average_precision(predictions: Predictions) -> float:
-    """The precision at each row of the positive class, averaged; or the mean of that over the classes that occur.
-
-    scikit-learn's gives the same, but takes a second to import and 2 ms a call, for each class of every fold.
-    """
-    by_class = []
-    for label in np.flatnonzero(_classes_of_interest(predictions)):
-        _, hits, false_alarms = counts_by_threshold(predictions, int(label))
-        if len(hits) and hits[-1]:
-            precisions = hits / np.maximum(hits + false_alarms, 1e-300)
-            by_class.append(np.diff(hits, prepend=0) @ precisions / hits[-1])
-    return _mean(np.array(by_class))
+    """That of the positive class, or the mean over the classes that occur."""
+    labels = np.flatnonzero(_classes_of_interest(predictions)).tolist()
+    areas = np.array([by_class.average_precision(predictions, label) for label in labels])
+    return mean(areas[~np.isnan(areas)])
 
 
 def log_loss(predictions: Predictions) -> float:
     """Bits a classified row, which Weka prints as `Class complexity | scheme`. A probability of 0 costs 1074."""
     of_true_class = predictions.padded[np.arange(len(predictions.actual)), predictions.actual]
     bits = -np.log2(np.maximum(of_true_class, np.finfo(float).smallest_subnormal))
-    return _mean(bits, predictions.weights * predictions.classified)
+    return mean(bits, predictions.weights * predictions.classified)
 
 
 def brier(predictions: Predictions) -> float:
     """The squared error of the probabilities, summed over classes. As in scikit-learn, it is halved for two."""
-    score = _mean(predictions.squared_errors, predictions.weights)
+    score = mean(predictions.squared_errors, predictions.weights)
     return score / 2 if predictions.padded.shape[1] == 2 else score
 
 
@@ -113,14 +102,7 @@ def _classes_of_interest(predictions: Predictions) -> Flags:
     return np.asarray(classes == predictions.positive)
 
 
-def _mean(values: Floats, weights: Floats | None = None) -> float:
-    """A value of weight 0 may be NaN. With no other value, the mean is undefined."""
-    if weights is None:
-        weights = np.ones(len(values))
-    counted = weights > 0
-    return float(values[counted] @ weights[counted] / weights.sum()) if counted.any() else math.nan
-
-
+_BY_SIZE = "averaged over the classes by their sizes"
 METRICS = {
     metric.name: metric
     for metric in (
@@ -130,6 +112,18 @@ METRICS = {
             meaning="the share of rows that are labelled wrongly",
             score=error,
             format=PERCENT,
+            experimenter_column="Percent_incorrect",
+            best_answer="likeliest class",
+        ),
+        Metric(
+            name="accuracy",
+            title="accuracy",
+            meaning="the share of rows that are labelled rightly",
+            score=accuracy,
+            higher_is_better=True,
+            format=PERCENT,
+            experimenter_column="Percent_correct",
+            best_answer="likeliest class",
         ),
         Metric(
             name="balanced-error",
@@ -137,7 +131,6 @@ METRICS = {
             meaning="the share of a class's rows that are missed, averaged over classes",
             score=balanced_error,
             format=PERCENT,
-            experimenter_column="Balanced_error",
         ),
         Metric(
             name="kappa",
@@ -153,7 +146,47 @@ METRICS = {
             meaning="a blend of how many rows of a class are found and how few falsely",
             score=f1,
             higher_is_better=True,
-            of_one_class=True,
+            experimenter_column="F_measure",
+            over_classes=OverClasses("averaged over the classes", "Unweighted_macro_avg_F_measure"),
+        ),
+        Metric(
+            name="mcc",
+            title="MCC",
+            meaning="the correlation between the answers and the truth, from -1 to 1",
+            score=partial(_of_class_or_weighted, by_class.mcc),
+            higher_is_better=True,
+            experimenter_column="Matthews_correlation",
+            over_classes=OverClasses(_BY_SIZE, "Weighted_avg_matthews_correlation"),
+        ),
+        Metric(
+            name="precision",
+            title="precision",
+            meaning="how often an answer of a class is right",
+            score=partial(_of_class_or_weighted, by_class.precision),
+            higher_is_better=True,
+            experimenter_column="IR_precision",
+            over_classes=OverClasses(_BY_SIZE, "Weighted_avg_IR_precision"),
+            best_answer="an extreme",
+        ),
+        Metric(
+            name="recall",
+            title="recall",
+            meaning="the share of a class's rows that are found",
+            score=partial(_of_class_or_weighted, by_class.recall),
+            higher_is_better=True,
+            experimenter_column="IR_recall",
+            over_classes=OverClasses(_BY_SIZE, "Weighted_avg_IR_recall"),
+            best_answer="an extreme",
+        ),
+        Metric(
+            name="specificity",
+            title="specificity",
+            meaning="the share of the rows outside a class that are not taken for it",
+            score=partial(_of_class_or_weighted, by_class.specificity),
+            higher_is_better=True,
+            experimenter_column="True_negative_rate",
+            over_classes=OverClasses(_BY_SIZE, "Weighted_avg_true_negative_rate"),
+            best_answer="an extreme",
         ),
         Metric(
             name="auc",
@@ -171,7 +204,8 @@ METRICS = {
             score=average_precision,
             higher_is_better=True,
             of_labels=False,
-            of_one_class=True,
+            experimenter_column="Area_under_PRC",
+            over_classes=OverClasses("averaged over the classes"),
         ),
         Metric(
             name="log-loss",

@@ -29,6 +29,17 @@ def wilcoxon(first: Sequence[float], second: Sequence[float]) -> float | None:
     return float(stats.wilcoxon(differences).pvalue) if differences.any() else 1.0
 
 
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Each p, corrected for the others by Holm's step-down method. None stands for a test that was not made."""
+    tested = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
+    corrected: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, position) in enumerate(tested):
+        highest = max(highest, p * (len(tested) - rank))
+        corrected[position] = min(highest, 1.0)
+    return corrected
+
+
 def ranks(values: Mapping[str, float]) -> dict[str, int]:
     """The lowest value gets rank 1. Equal values share the better rank."""
     from scipy import stats

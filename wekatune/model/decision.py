@@ -97,15 +97,10 @@ def fit_decision(
     calibration = fit_calibration(out_of_fold) if options.calibrate or automatic else None
     if calibration and not options.calibrate and not clearly_helps(calibration, out_of_fold):
         calibration = None
-    if automatic and options.threshold is None and needs_a_rule(metric):
+    if automatic and options.threshold is None and metric.needs_a_rule:
         options = replace(options, threshold="auto")
     calibrated = replace(out_of_fold, probabilities=Decision(calibration).calibrate(out_of_fold.probabilities))
     return Decision(calibration, _choose_rule(calibrated, replace(options, calibrate=bool(calibration)), metric, costs))
-
-
-def needs_a_rule(metric: Metric) -> bool:
-    """The likeliest class is the best answer by plain error, and by no other metric of labels."""
-    return metric.of_labels and metric.name != "error"
 
 
 def _choose_rule(
@@ -120,7 +115,7 @@ def _choose_rule(
         return DecisionRule.at_threshold(options.threshold, predictions.positive, classes)
     if costs:
         return _cheapest_rule(predictions, metric, costs, is_calibrated=options.calibrate)
-    if not metric.of_labels:
+    if not metric.of_labels or metric.best_answer == "an extreme":
         return None
     if predictions.positive is None:
         return _best(_class_weight_rules(predictions), predictions, metric)

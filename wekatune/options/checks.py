@@ -102,6 +102,37 @@ def grid(flag: str, given: Any) -> dict[str, Any]:
     return axes
 
 
+def grids_by_name(flag: str, given: Any) -> dict[str, Any]:
+    """Like `grid`, with keys such as `knn:K`. A mapping may also hold a grid for each name."""
+    if not isinstance(given, Mapping):
+        return grid(flag, given)
+    axes: dict[str, Any] = {}
+    for name, inner in given.items():
+        if isinstance(inner, Mapping):
+            axes |= {f"{name}:{option}": values for option, values in with_dotted_keys(inner).items()}
+        else:
+            axes[name] = inner
+    return axes
+
+
+def with_dotted_keys(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """TOML reads the key base.C as a table inside a table."""
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            flat |= with_dotted_keys(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
+    return flat
+
+
+def named_texts(flag: str, given: Any) -> tuple[str, ...]:
+    """Texts of the form `NAME=TEXT` or just `TEXT`, or a mapping from names to texts."""
+    if isinstance(given, Mapping):
+        return tuple(f"{name}={text}" for name, text in given.items())
+    return names(flag, given)
+
+
 def named_files(flag: str, given: Any) -> dict[str, Any]:
     """A mapping, or texts of the form `NAME=FILE`."""
     if isinstance(given, Mapping):

@@ -15,6 +15,7 @@ from wekatune.options.groups import (
     Folds,
     Heap,
     Independence,
+    InnerFolds,
     MethodName,
     MethodOptions,
     MissingSpellings,
@@ -48,6 +49,23 @@ class TuneOptions(Workplace, Dialect, Independence, Structure, ColumnKinds, Colu
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluateOptions(TuneOptions, FixedSetting):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class CvOptions(
+    Workplace,
+    Dialect,
+    Independence,
+    Structure,
+    ColumnKinds,
+    ColumnUse,
+    DecisionOptions,
+    InnerFolds,
+    SearchOptions,
+    MethodOptions,
+    Selection,
+):
     pass
 
 

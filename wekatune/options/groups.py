@@ -130,7 +130,11 @@ class MethodName:
     )
     learner: str | None = _search(None, 'A Weka learner, such as "AdaBoostM1 -Q -W J48".', "TEXT", checks.text)
     grid: Mapping[str, Axis] | None = _search(
-        None, "Values to try: P=10:100:10, base.C=0.1,0.25, Q=on,off.", "OPTION=VALUES", checks.grid, repeatable=True
+        None,
+        "Values to try: P=10:100:10, base.C=0.1,0.25, C=log:0.01:100:5, Q=on,off.",
+        "OPTION=VALUES",
+        checks.grid,
+        repeatable=True,
     )
 
 
@@ -217,12 +221,36 @@ class FixedSetting:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ComparisonDesign:
-    metric: str = option("error", "{metrics} or training-time. Default: error.", "NAME", checks.text)
+class InnerFolds:
+    search_folds: int = _search(10, "Folds that a method tunes itself on. Default: 10.", "N", whole_number(2))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonDesign(InnerFolds):
+    metric: Sequence[str] = option(
+        (), "{metrics} or training-time. Each gets a table. Default: error.", "A,B", checks.items, repeatable=True
+    )
     folds: int = option(10, "Folds in each repeat. Default: 10.", "N", whole_number(2))
     repeats: int = option(10, "Repeats of the folds. Default: 10.", "N", whole_number(1))
     seed: int = option(1, "The first repeat's seed. Default: 1.", "N", whole_number(0))
-    search_folds: int = option(10, "Folds that a method tunes itself on. Default: 10.", "N", whole_number(2))
+    filter: Sequence[str] = option(
+        (),
+        'Run every contender behind this Weka filter, as in cfs="AttributeSelection -E CfsSubsetEval", or none.',
+        "[NAME=]TEXT",
+        checks.named_texts,
+        repeatable=True,
+    )
+    grid: Mapping[str, Axis] | None = _search(
+        None,
+        "Tune one contender inside each fold: knn:K=1:9:2, svm:C=log:0.01:100:5.",
+        "NAME:OPTION=VALUES",
+        checks.grids_by_name,
+        repeatable=True,
+    )
+    search_metric: str | None = _search(
+        None, "What contenders tune themselves by. Default: error, or a method's own.", "NAME", checks.text
+    )
+    predictions: bool = option(False, "Also keep each contender's prediction for each row.")
     outside: Mapping[str, Any] | None = option(
         None, "Another program's predictions.", "NAME=FILE", checks.named_files, repeatable=True
     )

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from wekatune.core.errors import counted
 from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK
 from wekatune.experiment.record import Result, Run
 from wekatune.experiment.sweep_record import Sweep
+from wekatune.metrics import statistics
 from wekatune.papers import catalogue
 from wekatune.papers.boosting_claims import RULES, boosting_claims
 from wekatune.papers.catalogue import part_of_suite
 from wekatune.papers.claims import Replication, claims_table, how_many_hold
 from wekatune.papers.framing import READINGS, faithful_results
-from wekatune.report.render.blocks import Cell, Number, ReportTable, number
-from wekatune.report.suite.ratios import Summary
+from wekatune.report.render.blocks import Block, Cell, Number, ReportTable, number, p_text
+from wekatune.report.suite.ratios import Summary, errors, tally
 from wekatune.search.method_file import load_method
 
 _PRINTED_MEANS = {
@@ -38,8 +40,8 @@ def boosting_replication(runs: Sequence[Run], sweeps: Sequence[Sweep]) -> Replic
     claims = boosting_claims(runs, sweeps)
     by_split = _beside_table_1(runs)
     tables = [
-        claims_table("paper-claims", "The boosting paper's claims", claims, RULES),
         _beside_table_3(runs),
+        claims_table("paper-claims", "The boosting paper's claims", claims, RULES),
         by_split,
         _beside_table_2(runs),
         _effect_of_shuffling(runs),
@@ -50,7 +52,46 @@ def boosting_replication(runs: Sequence[Run], sweeps: Sequence[Sweep]) -> Replic
     verdict = f"The boosting study: {how_many_hold(claims)}."
     if by_split.rows:
         verdict += f" {_how_far_it_reproduces(by_split)}"
-    return Replication(verdict, [_INTRODUCTION, *tables])
+    first, *others = tables
+    return Replication(verdict, [first, _INTRODUCTION, *others])
+
+
+def headline(runs: Sequence[Run]) -> str | None:
+    """Whether the paper's method beats its baseline, on as many of its splits as were run."""
+    for name in reversed(READINGS):
+        by_suite = {suite: list(faithful_results(runs, name, suite).values()) for suite in catalogue.SUITES}
+        if results := [result for of_suite in by_suite.values() for result in of_suite]:
+            heading = load_method(name).heading
+            means = [_mean_ratios(of_suite, suite) for suite, of_suite in by_suite.items() if of_suite]
+            ratios = f"Its error over Naive Bayes' error averages {', and '.join(means)}."
+            return f"{_whether_it_beats(heading, results)} {ratios}"
+    return None
+
+
+def _whether_it_beats(heading: str, results: Sequence[Result]) -> str:
+    wins, _, losses = tally(results, METHOD, BASELINE)
+    p = statistics.wilcoxon(errors(results, METHOD), errors(results, BASELINE))
+    is_shown = p is not None and p < statistics.LEVEL and wins > losses
+    test = "too few for a test" if p is None else f"Wilcoxon, {p_text(p)}"
+    return (
+        f"{heading}, the paper's boosted trees, {'beats' if is_shown else 'is not shown to beat'} its baseline LB: "
+        f"it is ahead on {wins} of {counted(len(results), 'dataset')} and behind on {losses} ({test})."
+    )
+
+
+def _mean_ratios(results: Sequence[Result], suite: str) -> str:
+    method, baseline = (number(Summary.of(results, position).mean, ".2f") for position in (METHOD, BASELINE))
+    return f"{method} against LB's {baseline} on {counted(len(results), f'{catalogue.SUITES[suite]} dataset')}"
+
+
+def beside_the_paper(run: Run, tuned: Run | None) -> list[Block]:
+    """For the terminal. `tuned` is the run of `tune` that an `evaluate` follows."""
+    by_split = _beside_table_1([run])
+    means = _beside_table_3([tuned, run] if tuned else [run])
+    blocks: list[Block] = [table for table in (by_split, means) if table.rows]
+    if by_split.rows and not faithful_results([run], "l5-printed", "dev"):
+        blocks.append("The paper's L5 column comes from a simpler form of its method. --method l5-printed gives it.")
+    return blocks
 
 
 def _how_far_it_reproduces(by_split: ReportTable) -> str:
@@ -146,7 +187,7 @@ def _beside_table_3(runs: Sequence[Run]) -> ReportTable:
             heading = load_method(name if position == METHOD else "lb").heading
             mean = Summary.of(results, position).mean
             if len(results) != catalogue.suite_size(suite):
-                verdict = f"none: {len(results)} of {catalogue.suite_size(suite)} splits"
+                verdict = f"only {len(results)} of {catalogue.suite_size(suite)} splits"
             elif round(mean or 0, 1) == printed:
                 verdict = "reproduces"
             else:
@@ -155,7 +196,8 @@ def _beside_table_3(runs: Sequence[Run]) -> ReportTable:
             if row not in rows:  # both readings have the same baseline
                 rows.append(row)
     columns = ["suite", "learner", "paper", "measured", "verdict"]
-    return ReportTable("paper-table3", "Mean ratios, beside the paper's Table 3", columns, rows)
+    note = "A ratio is a learner's test error over Naive Bayes' error. Lower is better."
+    return ReportTable("paper-table3", "Mean ratios, beside the paper's Table 3", columns, rows, notes=[note])
 
 
 def _effect_of_shuffling(runs: Sequence[Run]) -> ReportTable:
@@ -169,11 +211,11 @@ def _effect_of_shuffling(runs: Sequence[Run]) -> ReportTable:
         return (shuffled[dataset].error(METHOD) or 0) - (as_is[dataset].error(METHOD) or 0)
 
     datasets = sorted((dataset for dataset in as_is if dataset in shuffled), key=change_in_error)
-    errors: dict[str, dict[str, float]] = {}  # by column, then by dataset
+    by_column: dict[str, dict[str, float]] = {}  # then by dataset
     for learner, position in (("NB", YARDSTICK), ("LB", BASELINE), (heading, METHOD)):
         for order, results in (("as is", as_is), ("shuffled", shuffled)):
-            errors[f"{learner} {order}"] = {dataset: results[dataset].error(position) or 0 for dataset in datasets}
-    means = {column: fmean(by_dataset.values()) for column, by_dataset in errors.items() if by_dataset}
+            by_column[f"{learner} {order}"] = {dataset: results[dataset].error(position) or 0 for dataset in datasets}
+    means = {column: fmean(by_dataset.values()) for column, by_dataset in by_column.items() if by_dataset}
 
     title = "Test error with the files as they are, and shuffled before the split"
     if mean_as_is := means.get(f"{heading} as is"):
@@ -181,8 +223,8 @@ def _effect_of_shuffling(runs: Sequence[Run]) -> ReportTable:
         title += f": {share:.0%} of the error of {heading} comes from their order"
     rows: list[list[Cell]] = []
     for dataset in datasets:
-        cells = [number(by_dataset[dataset], ".1%") for by_dataset in errors.values()]
+        cells = [number(by_dataset[dataset], ".1%") for by_dataset in by_column.values()]
         rows.append([dataset, *cells])
     footer: list[Cell] = ["mean", *(number(mean, ".1%") for mean in means.values())]
     folded = len(rows) > _MOST_ROWS_UNFOLDED
-    return ReportTable("sorted-files", title, ["dataset", *errors], rows, [footer], folded=folded)
+    return ReportTable("sorted-files", title, ["dataset", *by_column], rows, [footer], folded=folded)

@@ -40,6 +40,11 @@ def faithful_results(runs: Sequence[Run], name: str, suite: str, *, reshuffled: 
     return by_dataset
 
 
+def is_the_papers_method(run: Run) -> bool:
+    """Whether it is either reading of L5, on the splits as they are and by the study's rules."""
+    return run.plan.reshuffle is None and any(_follows_the_study(run.plan, name) for name in READINGS)
+
+
 def _follows_the_study(plan: Plan, method_name: str) -> bool:
     if plan.resampling or plan.structure.group or plan.structure.time:
         return False

@@ -8,9 +8,9 @@ from wekatune.data.splits import Split
 from wekatune.experiment.planning import latest_tuning
 from wekatune.experiment.record import Run
 from wekatune.experiment.sweep_record import merged_sweeps
-from wekatune.papers.boosting_verdicts import boosting_replication
+from wekatune.papers.boosting_verdicts import beside_the_paper, boosting_replication, headline
 from wekatune.papers.catalogue import part_of_suite, recognise
-from wekatune.papers.framing import as_suite_run
+from wekatune.papers.framing import as_suite_run, is_the_papers_method
 from wekatune.papers.resilience_verdicts import resilience_replication
 from wekatune.report import datasets, opening, outline
 from wekatune.report.outline import Contents, Outline, Records, present
@@ -21,6 +21,7 @@ from wekatune.report.suite.suite_run import SuiteRun
 from wekatune.report.terminal import run_blocks
 
 _BOOSTING = "The boosting study, replicated"
+_BOTH = "Boosted J48, and learners as data gets worse: two studies replicated"
 _RESILIENCE = "The resilience study, replicated"
 
 
@@ -31,7 +32,8 @@ def write_report(out: Path) -> Path:
 
 def terminal_blocks(run: Run, out: Path) -> list[Block]:
     tuned = latest_tuning(out, run.plan.method, any_grid=run.plan.fixed) if run.command == "evaluate" else None
-    return run_blocks(as_suite_run(run), as_suite_run(tuned) if tuned else None)
+    ours = run_blocks(as_suite_run(run), as_suite_run(tuned) if tuned else None)
+    return [*ours, *beside_the_paper(run, tuned)]
 
 
 def dataset_blocks(splits: Sequence[Split]) -> list[Block]:
@@ -55,20 +57,27 @@ def outline_with_studies(out: Path) -> Outline:
             contents[_BOOSTING] = boosting.blocks
         if title == outline.RESILIENCE and resilience:
             contents[_RESILIENCE] = resilience.blocks
-    if boosting and resilience and _latest_run_is_the_studys(records):
-        return _of_both_studies([boosting.verdict, resilience.verdict], contents, suite_runs, records)
-    return replace(usual, contents=contents)
+    opening_lines = headline(records.tuning_runs)
+    if not (boosting and opening_lines and _latest_run_is_the_studys(records)):
+        return replace(usual, contents=contents)
+    if resilience:
+        verdicts = f"{boosting.verdict} {resilience.verdict}"
+        return _of_both_studies([opening_lines, verdicts], contents, suite_runs, records)
+    if not is_the_papers_method(records.runs[-1]):
+        return replace(usual, contents=contents)
+    contents = {_BOOSTING: boosting.blocks, **contents}
+    return replace(usual, title=_BOOSTING, answer=[opening_lines], contents=contents)
 
 
 def _latest_run_is_the_studys(records: Records) -> bool:
-    if not records.runs or records.latest_is_comparison:
+    if not (records.runs and records.runs[-1].is_tuning):
         return False
     results = records.runs[-1].results
     return len(results) > 1 and all(result.known_as for result in results)
 
 
-def _of_both_studies(verdicts: list[str], usual: Contents, suite_runs: Sequence[SuiteRun], records: Records) -> Outline:
-    """The verdicts come first, the many methods share one table for each suite, and the fine print is folded away."""
+def _of_both_studies(answer: list[str], usual: Contents, suite_runs: Sequence[SuiteRun], records: Records) -> Outline:
+    """The studies come first, the many methods share one table for each suite, and the fine print is folded away."""
     leading = outline.leading_runs(suite_runs)
     results = [
         " ".join(opening.run_answer(leading, suite_runs)),
@@ -86,7 +95,7 @@ def _of_both_studies(verdicts: list[str], usual: Contents, suite_runs: Sequence[
     shown = {table.name for table in _tables(brief)}
     further = [table for table in _tables(usual) if table.name not in shown]
     contents = {title: [_with_notes_folded(block) for block in blocks] for title, blocks in brief.items()}
-    return Outline(verdicts, contents, records.runs, further)
+    return Outline(_BOTH, answer, contents, records.runs, further)
 
 
 def _tables(contents: Contents) -> list[ReportTable]:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from wekatune.core.errors import InputError
+from wekatune.core.errors import InputError, counted, listed
 from wekatune.experiment.archive import load_runs
-from wekatune.experiment.record import ModelAnalysis, Result, Run
+from wekatune.experiment.record import Command, ModelAnalysis, Result, Run
 from wekatune.experiment.standings import Standings
 from wekatune.experiment.sweep_record import SWEEPS, Sweep, merged_sweeps
-from wekatune.report import opening, sweeps
-from wekatune.report.comparison import tables as comparison
+from wekatune.report import cross_validation, opening, sweeps
+from wekatune.report.comparison import opening as comparison_opening
+from wekatune.report.comparison.headings import headings_of
+from wekatune.report.comparison.tables import comparison_blocks
 from wekatune.report.model import analysis, single, verdict
 from wekatune.report.model.leaderboard import leaderboard
 from wekatune.report.render.blocks import Block, Code, ReportTable, Section
@@ -28,6 +30,7 @@ OPTIONS = "Which options matter"
 RESILIENCE = "As data gets worse"
 _CONTENDERS = "Contenders compared"
 _MOST_OPENING_SENTENCES = 3
+_MOST_IN_A_TITLE = 3
 
 Contents = dict[str, list[Block]]
 """Each section's blocks, by its title. A section without any is not shown."""
@@ -55,15 +58,19 @@ class Records:
     @property
     def tuning_runs(self) -> list[Run]:
         """Those of `tune` and `evaluate`."""
-        return [run for run in self.runs if run.command != "compare"]
+        return [run for run in self.runs if run.is_tuning]
+
+    def of(self, command: Command) -> list[Run]:
+        return [run for run in self.runs if run.command == command]
 
     @property
-    def latest_is_comparison(self) -> bool:
-        return bool(self.runs) and self.runs[-1].command == "compare"
+    def latest_command(self) -> Command | None:
+        return self.runs[-1].command if self.runs else None
 
 
 @dataclass(frozen=True)
 class Outline:
+    title: str
     answer: list[str]
     """The paragraphs that open the page."""
     contents: Contents
@@ -80,36 +87,58 @@ def outline(records: Records, suite_runs: Sequence[SuiteRun], remarks_on: SweepR
     """The latest run leads. `suite_runs` are the records' tuning runs, and like `remarks_on` may name a study."""
     leading = leading_runs(suite_runs)
     swept = merged_sweeps(records.sweeps)
-    comparisons = [Standings.of(run) for run in reversed(records.runs) if run.command == "compare"]
+    comparisons = records.of("compare")[::-1]
     focus = _analysed_model(records)
 
     contents: Contents = {}
     if focus:
         contents |= analysis.sections(*focus)
-    elif records.latest_is_comparison:
+    elif records.latest_command == "cv":
+        contents |= cross_validation.sections(records.runs[-1])
+    elif records.latest_command == "compare":
         contents[_CONTENDERS] = []  # holds its place at the top
+    if len(records.of("cv")) > 1 or records.latest_command != "cv":
+        contents["Cross-validations"] = present([cross_validation.overview(records.of("cv"))])
     contents[RESULTS] = _results(leading, suite_runs, focus)
-    if not focus:
-        shown = [each.run for each in leading] + [each.run for each in comparisons]
+    if "Warnings" not in contents:
+        shown = [each.run for each in leading] + comparisons
         contents["Warnings"] = list(dict.fromkeys(warning for run in shown for warning in run.warnings))
     contents[METHODS] = _methods(leading, records.tuning_runs)
     contents["What the searches saw"] = _searches(leading, suite_runs)
-    contents[_CONTENDERS] = [block for each in comparisons for block in comparison.comparison_blocks(each)]
+    contents[_CONTENDERS] = [block for run in comparisons for block in comparison_blocks(run)]
     contents[OPTIONS] = [block for sweep in swept for block in sweeps.sweep_blocks(sweep, remarks_on(sweep))]
     contents[RESILIENCE] = resilience(records.profiles)
     contents["Learner profiles"] = [card(profile) for profile in records.profiles]
     contents["How to repeat this"] = _how_to_repeat(records)
+    return Outline(_title(records, swept), _answer(records, suite_runs, swept), contents, records.runs)
 
-    if focus:
-        sentences = [*verdict.headline(*focus), *verdict.decision(*focus)]
-    else:
-        if records.latest_is_comparison:
-            sentences = comparison.answer(comparisons[0])
-        else:
-            sentences = opening.run_answer(leading, suite_runs)
-        sentences += [*opening.sweep_answer(swept), *opening.profile_answer(records.profiles)]
-        del sentences[_MOST_OPENING_SENTENCES:]
-    return Outline([" ".join(sentences)], contents, records.runs)
+
+def _title(records: Records, swept: Sequence[Sweep]) -> str:
+    if not records.runs:
+        if swept:
+            return f"The options of {swept[0].learner} on {_on(swept[0].datasets)}"
+        return f"{counted(len(records.profiles), 'learner')} as data gets worse"
+    run = records.runs[-1]
+    where = _on([result.dataset for result in run.results])
+    if run.command == "compare":
+        return f"{listed(list(headings_of(run.plan.contenders).values()), _MOST_IN_A_TITLE)} compared on {where}"
+    return f"{run.title}: cross-validation" if run.command == "cv" else f"{run.title} on {where}"
+
+
+def _on(datasets: Sequence[str]) -> str:
+    return listed(datasets) if len(datasets) <= _MOST_IN_A_TITLE else counted(len(datasets), "dataset")
+
+
+def _answer(records: Records, suite_runs: Sequence[SuiteRun], swept: Sequence[Sweep]) -> list[str]:
+    if focus := _analysed_model(records):
+        return [" ".join([*verdict.headline(*focus), *verdict.decision(*focus)])]
+    if records.latest_command == "cv":
+        return [cross_validation.answer(records.runs[-1])]
+    if records.latest_command == "compare":
+        return [comparison_opening.answer(standings) for standings in Standings.by_measure(records.runs[-1])]
+    sentences = opening.run_answer(leading_runs(suite_runs), suite_runs)
+    sentences += [*opening.sweep_answer(swept), *opening.profile_answer(records.profiles)]
+    return [" ".join(sentences[:_MOST_OPENING_SENTENCES])]
 
 
 def present(blocks: Iterable[Block | None]) -> list[Block]:
@@ -188,6 +217,6 @@ def _how_to_repeat(records: Records) -> list[Block]:
 
 def _folds_and_seed(run: Run) -> tuple[int, int]:
     plan = run.plan
-    if run.command == "compare" and plan.resampling:
+    if not run.is_tuning and plan.resampling:
         return plan.resampling.folds, plan.resampling.seed
     return plan.method.search_folds(plan.search), plan.search.seed

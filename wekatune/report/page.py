@@ -13,8 +13,7 @@ import jinja2
 from wekatune.core.files import plain_name
 from wekatune.core.folder import OutputFolder
 from wekatune.experiment.record import Run
-from wekatune.experiment.standings import Standings
-from wekatune.report import rows
+from wekatune.report import cross_validation, rows
 from wekatune.report.comparison.experimenter import experimenter_arff
 from wekatune.report.outline import Outline
 from wekatune.report.render import formats
@@ -22,7 +21,6 @@ from wekatune.report.render.blocks import Block, Figure, ReportTable
 from wekatune.report.render.charts import Chart
 from wekatune.report.render.escaping import markdown_text, printable
 
-_TITLE = "wekatune report"
 _TABLE_FORMATS = {"md": formats.as_markdown, "csv": formats.as_csv, "tex": formats.as_latex}
 _CHART_SUFFIXES = ("png", "pdf", "svg")
 
@@ -41,7 +39,8 @@ def write_page(path: Path, content: Outline) -> Path:
 
     content = _with_numbered_tables(content)
     out.write("report.md", _markdown(content, out))
-    return out.write("report.html", _html(content, images))
+    links = {table.name: _links(out, table) for table in tables if table.is_linked}
+    return out.write("report.html", _html(content, images, links))
 
 
 def _save_table(out: OutputFolder, table: ReportTable) -> None:
@@ -50,15 +49,24 @@ def _save_table(out: OutputFolder, table: ReportTable) -> None:
         out.write(f"tables/{plain_name(table.name)}.{suffix}", text)
 
 
+def _links(out: OutputFolder, table: ReportTable) -> dict[str, str]:
+    """Each of the table's files, from the page's folder."""
+    stem = plain_name(table.name)
+    names = {"LaTeX": f"{stem}.tex", "CSV": f"{stem}.csv", "Markdown": f"{stem}.md", **table.further_files}
+    return {label: f"tables/{out.place(f'tables/{name}').name}" for label, name in names.items()}
+
+
 def _files_for_programs(run: Run) -> dict[str, str]:
     """The run's unrounded figures: each file's text, by its name."""
     if run.command == "compare":
         stem = plain_name(run.name)
         return {
-            f"{stem}.csv": formats.rows_as_csv(rows.comparison_rows(Standings.of(run))),
+            f"{stem}.csv": formats.rows_as_csv(rows.comparison_rows(run)),
             f"{stem}-folds.csv": formats.rows_as_csv(rows.fold_rows(run)),
             f"{stem}-folds.arff": experimenter_arff(run),
         }
+    if run.command == "cv":
+        return {f"{plain_name(f'results-{run.name}-cv')}.csv": formats.rows_as_csv(cross_validation.class_rows(run))}
     files = {}
     for kind, its_rows in (("results", rows.result_rows(run)), ("trials", rows.trial_rows(run))):
         if its_rows:
@@ -108,7 +116,7 @@ def _stamp(chart: Chart) -> bytes:
     return f"<!-- {checksum} -->\n".encode()
 
 
-def _html(content: Outline, images: dict[str, bytes]) -> str:
+def _html(content: Outline, images: dict[str, bytes], links: dict[str, dict[str, str]]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("wekatune.report.render"),
         autoescape=True,
@@ -119,11 +127,11 @@ def _html(content: Outline, images: dict[str, bytes]) -> str:
     environment.filters["kind"] = lambda thing: type(thing).__name__
     environment.filters["grouped_by_kind"] = lambda blocks: [list(group) for _, group in groupby(blocks, type)]
     sources = {name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" for name, svg in images.items()}
-    return environment.get_template("page.html").render(title=_TITLE, content=content, images=sources)
+    return environment.get_template("page.html").render(content=content, images=sources, links=links)
 
 
 def _markdown(content: Outline, out: OutputFolder) -> str:
-    parts = [f"# {_TITLE}"]
+    parts = [f"# {markdown_text(content.title)}"]
     parts += [markdown_text(paragraph) for paragraph in content.answer]
     for section in content.sections:
         parts.append(f"## {section.title}")

@@ -2,8 +2,9 @@
 
 from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK
 from wekatune.experiment.record import Entry, Result, Run, SearchSummary
-from wekatune.experiment.standings import Standings, score_of
+from wekatune.experiment.standings import Standings, defined_mean
 from wekatune.experiment.sweep_record import Sweep
+from wekatune.metrics import statistics
 from wekatune.metrics.measure import defined
 from wekatune.metrics.registry import TRAINING_TIME
 from wekatune.report.render.formats import Row
@@ -72,55 +73,65 @@ def _setting_columns(trial: Trial) -> dict[str, object]:
     return {option: as_python_value(value) for option, value in trial.setting.items()}
 
 
-def comparison_rows(standings: Standings) -> list[Row]:
-    """One for each dataset and contender."""
-    rows: list[Row] = []
-    for dataset_position, result in enumerate(standings.run.results):
-        for position, (contender, scores) in enumerate(standings.scores.items()):
-            score = scores[dataset_position]
-            row = {
-                "dataset": result.dataset,
-                "contender": contender,
-                "metric": standings.run.plan.measure_name,
-                "mean": score.mean,
-                "sd": score.sd,
-                "versus_first": score.verdict,
-                "p": score.p,
-                "ratio": result.ratio(position),
-                "training_seconds": score_of(result, position, TRAINING_TIME).mean,
-                "refusal": result.entries[position].refusal,
-            }
-            rows.append(row)
-    return rows
+def comparison_rows(run: Run) -> list[Row]:
+    """One for each measure, dataset and contender."""
+    return [
+        row
+        for standings in Standings.by_measure(run)
+        for dataset in range(len(run.results))
+        for row in _contender_rows(standings, dataset)
+    ]
+
+
+def _contender_rows(standings: Standings, dataset: int) -> list[Row]:
+    result = standings.run.results[dataset]
+    scores = {contender: by_dataset[dataset] for contender, by_dataset in standings.scores.items()}
+    corrected = statistics.holm([score.p for score in scores.values()])
+    is_of_one_class = standings.measure.over_classes and result.positive is not None
+    return [
+        {
+            "dataset": result.dataset,
+            "contender": contender,
+            "metric": standings.measure.name,
+            "mean": score.mean,
+            "sd": score.sd,
+            "versus_first": score.verdict,
+            "p": score.p,
+            "ratio": result.ratio(position),
+            "training_seconds": defined_mean(result.entries[position].by_fold.get(TRAINING_TIME.name, [])),
+            "refusal": result.entries[position].refusal,
+            "p_holm": corrected[position],
+            "class": result.positive_label if is_of_one_class else None,
+        }
+        for position, (contender, score) in enumerate(scores.items())
+    ]
 
 
 def fold_rows(run: Run) -> list[Row]:
     """One for each dataset, contender and fold, with every measure."""
     rows = []
     for result in run.results:
-        folds = range(len(result.folds.repeat))
         # The entries end with one for Naive Bayes, which is no contender.
         for contender, entry in zip(run.plan.contenders, result.entries, strict=False):
             if entry.by_fold:
-                rows += [_fold_row(result, contender.name, entry, fold) for fold in folds]
+                rows += _fold_rows(result, contender.name, entry)
     return rows
 
 
-def _fold_row(result: Result, contender: str, entry: Entry, fold: int) -> Row:
-    """`fold` counts through all repeats, from 0."""
-    repeat = result.folds.repeat[fold]
-    first_fold_of_repeat = result.folds.repeat.index(repeat)
-    scores = {measure.replace("-", "_"): by_fold[fold] for measure, by_fold in entry.by_fold.items()}
-    return {
-        "dataset": result.dataset,
-        "contender": contender,
-        "repeat": repeat,
-        "fold": fold - first_fold_of_repeat + 1,
-        "train_rows": result.folds.train[fold],
-        "test_rows": _int_if_whole(result.folds.test[fold]),
-        **scores,
-        "setting": entry.settings[fold] if entry.settings else None,
-    }
+def _fold_rows(result: Result, contender: str, entry: Entry) -> list[Row]:
+    return [
+        {
+            "dataset": result.dataset,
+            "contender": contender,
+            "repeat": result.folds.repeat[fold],
+            "fold": number,
+            "train_rows": result.folds.train[fold],
+            "test_rows": _int_if_whole(result.folds.test[fold]),
+            **{measure.replace("-", "_"): by_fold[fold] for measure, by_fold in entry.by_fold.items()},
+            "setting": entry.settings[fold] if entry.settings else None,
+        }
+        for fold, number in enumerate(result.folds.numbers)
+    ]
 
 
 def sweep_rows(sweep: Sweep) -> list[Row]:

@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from wekatune.core.errors import InputError
 from wekatune.core.learner import without_packages
-from wekatune.core.notices import no_effect
+from wekatune.core.notices import log, no_effect
+from wekatune.metrics.measure import Metric
 from wekatune.metrics.registry import find_metric
-from wekatune.options.declaring import Options
-from wekatune.options.groups import Axis, DecisionOptions, MethodOptions, SearchOptions
+from wekatune.options.declaring import Options, flag_of
+from wekatune.options.groups import Axis, DecisionOptions, MethodOptions, SearchOptions, Threshold
 from wekatune.search.blend.method import Blend
 from wekatune.search.grid import stock
-from wekatune.search.grid.axes import spelled_out
-from wekatune.search.grid.method import GridMethod, Scalar
+from wekatune.search.grid.method import GridMethod
 from wekatune.search.kinds import AnyMethod
 from wekatune.search.method_file import built_in_names, load_method
 
@@ -61,9 +61,7 @@ def _named_method(options: MethodOptions) -> AnyMethod | None:
 def _with_grid(method: AnyMethod, grid: Mapping[str, Axis]) -> GridMethod:
     if not isinstance(method, GridMethod):
         raise InputError(f"{method.name} combines several learners and has no grid. Drop --grid.")
-    given = {path: list[Scalar](spelled_out(path, axis)) for path, axis in grid.items()}
-    renamed = method.renamed("custom" if method.grid else "tuned")
-    return replace(renamed, grid=method.grid | given)
+    return method.renamed("custom" if method.grid else "tuned").with_axes(grid)
 
 
 def with_distinct_names(methods: Sequence[AnyMethod]) -> list[AnyMethod]:
@@ -79,7 +77,7 @@ def with_distinct_names(methods: Sequence[AnyMethod]) -> list[AnyMethod]:
     return named
 
 
-def check_search(method: AnyMethod, search: SearchOptions, options: Options) -> None:
+def check_search(method: AnyMethod, search: SearchOptions, options: Options, folds_keyword: str = "folds") -> None:
     """Refuse options that cannot go together, and warn of those that the method gives nothing to do."""
     if search.engine == "stock":
         stock.check_method(method, search)
@@ -87,12 +85,26 @@ def check_search(method: AnyMethod, search: SearchOptions, options: Options) -> 
             raise InputError("--engine stock cannot stop early. Drop --time-limit, or drop --engine stock.")
     if options.gives("metric") and search.cost_matrix:
         no_effect("--metric", "a cost matrix chooses by mean cost")
-    if options.part(DecisionOptions).threshold == "auto" and not method.choosing_metric(search).of_labels:
-        no_effect("--threshold auto", f"{method.metric} scores probabilities, whatever the threshold")
-    if options.gives("folds") and method.search_folds(search) < search.folds:
-        no_effect(f"--folds above {method.search_folds(search)}", f"{method.name} uses no more")
+    _check_threshold(method, method.choosing_metric(search), options.part(DecisionOptions).threshold)
+    if options.gives(folds_keyword) and method.search_folds(search) < search.folds:
+        no_effect(f"{flag_of(folds_keyword)} above {method.search_folds(search)}", f"{method.name} uses no more")
     has_budget = options.gives("budget") or (isinstance(method, GridMethod) and method.budget is not None)
     given = {"--race": search.race, "--budget": has_budget, "--time-limit": options.gives("time_limit")}
     for flag, reason in method.unused_options.items():
         if given[flag]:
             no_effect(flag, reason)
+
+
+def _check_threshold(method: AnyMethod, metric: Metric, threshold: Threshold | None) -> None:
+    if threshold == "auto" and not metric.of_labels:
+        no_effect("--threshold auto", f"{metric.name} scores probabilities, whatever the threshold")
+    if metric.best_answer != "an extreme":
+        return
+    reason = (
+        f"{metric.name} alone is best where nearly every row gets the same answer. For another trade, give a number "
+        "as --threshold, a --cost-matrix, or the metric f1 or mcc"
+    )
+    if threshold == "auto":
+        no_effect("--threshold auto", reason)
+    elif threshold is None and method.is_automatic:
+        log.warning("The model answers the likeliest class, since %s.", reason)

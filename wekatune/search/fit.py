@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from wekatune.backends.weka.conversion import SerializedPredictor
+from wekatune.backends.weka.graphs import tree_of
 from wekatune.core.dataset import Floats, Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner
 from wekatune.core.task import Keep, ModelFacts, Outcome, Task
+from wekatune.core.tree import TreeNode
 from wekatune.execution.runner import Runner
 from wekatune.predictors.protocol import Predictor
 from wekatune.predictors.vote import Vote, average
@@ -28,6 +30,10 @@ class Fitted:
     """None unless the model was to be kept."""
     fit_seconds: float = 0.0
     """The CPU time that Weka took for this fit alone, without the search."""
+
+    def tree(self) -> TreeNode | None:
+        """For a kept model that is one tree of Weka's."""
+        return tree_of(self.predictor.load()) if isinstance(self.predictor, SerializedPredictor) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,16 @@ from wekatune.search.method import Method
 class OutsideMethod(Method, frozen=True, kw_only=True, tag="outside"):
     """A method from outside Weka, which is known only by its name and its predictions."""
 
+    given_as: str = ""
+    """Its name before any filter's was added."""
+
     @property
     def schemes(self) -> tuple[str, ...]:
         return ()
 
     @property
     def description(self) -> str:
-        return "a method from outside Weka, whose times are by the clock"
+        return f"a method from outside Weka{self._after_filter}, whose times are by the clock"
 
 
 AnyMethod = GridMethod | Blend | RetiredVote | OutsideMethod

@@ -5,8 +5,8 @@ from typing import Self
 import msgspec
 from msgspec.structs import replace
 
-from wekatune.backends.weka import learners, words
-from wekatune.core.dataset import Dataset, Rows
+from wekatune.backends.weka import filters, learners, words
+from wekatune.core.dataset import Dataset, Fold, Rows
 from wekatune.core.errors import InputError
 from wekatune.core.learner import LIGHTGBM, RIDGE, Learner, without_packages
 from wekatune.data.column_inference import KeptText
@@ -22,6 +22,8 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
     title: str = ""
     """What tables call it, if not by its name."""
     metric: str = "error"
+    filter: str = ""
+    """In a comparison, a Weka filter that the rows pass first. It is fitted on each fold's training rows."""
 
     # What it is
 
@@ -39,6 +41,10 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
     def description(self) -> str:
         """What it is in a few words, for a comparison's notes."""
         raise NotImplementedError
+
+    @property
+    def _after_filter(self) -> str:
+        return f", after the filter {without_packages(self.filter)}" if self.filter else ""
 
     @property
     def tunes_itself(self) -> bool:
@@ -88,6 +94,8 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
     def check(self) -> None:
         """Refuse a wrong name or option before any work."""
         find_metric(self.metric)
+        if self.filter:
+            filters.parse(self.filter)
         for scheme in self.wekas_schemes:
             _refuse_unless_wekas(scheme)
             if refusal := learners.refusal(learners.parse(scheme)):
@@ -97,6 +105,10 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_
     def refusal(self, dataset: Dataset, seed: int = 1) -> str | None:
         """Why it cannot take this data, if that is known without fitting."""
         return None
+
+    def filtered(self, fold: Fold) -> Fold:
+        """The rows as it gets them."""
+        return filters.apply(self.filter, fold) if self.filter else fold
 
     # Its search
 

@@ -10,6 +10,7 @@ from wekatune.core.documents import check_version
 from wekatune.core.errors import InputError, near_match
 from wekatune.core.notices import no_effect
 from wekatune.core.text import read_text
+from wekatune.options.checks import with_dotted_keys
 from wekatune.search.blend.members import MemberSpec
 from wekatune.search.blend.method import Blend
 from wekatune.search.grid.method import Budget, GridMethod, Scalar
@@ -57,7 +58,7 @@ def _parse(text: str, path: Path) -> GridMethod | Blend:
         keys = msgspec.toml.decode(text)
         check_version(keys.get("version"), VERSION, path)
         if isinstance(keys.get("grid"), dict):
-            keys["grid"] = _flatten(keys["grid"])
+            keys["grid"] = with_dotted_keys(keys["grid"])
         file = msgspec.convert(keys, _MethodFile)
     except msgspec.DecodeError as error:
         raise InputError(
@@ -88,14 +89,3 @@ def _check_blend(file: _MethodFile, path: Path) -> None:
         no_effect(f"{path}: `blend = false`", "members always blend")
     if file.budget:
         no_effect(f"{path}: `budget`", "members have no grid")
-
-
-def _flatten(table: dict[str, object], prefix: str = "") -> dict[str, object]:
-    """TOML reads the key base.C as a table inside a table."""
-    flat: dict[str, object] = {}
-    for key, value in table.items():
-        if isinstance(value, dict):
-            flat |= _flatten(value, f"{prefix}{key}.")
-        else:
-            flat[prefix + key] = value
-    return flat

@@ -25,6 +25,7 @@ INSTALL_JAVA = (
     "Install a 64-bit Java 11 or newer with `sudo apt-get install default-jre-headless` or "
     "`conda install -c conda-forge openjdk`, or point JAVA_HOME at one."
 )
+WRONG_NUMBER = "an option needs another kind of number"
 MEMORY_VARIABLE = "WEKATUNE_MEMORY"
 WEKA_FLAGS = ("--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true")
 _YOUNG_MB_A_CORE = 96
@@ -259,7 +260,7 @@ def _cause(error: Java) -> str:
         error = error.getCause()
     cause = " ".join(str(error.getMessage() or error.getClass().getSimpleName()).split())
     if isinstance(error, java("java.lang.NumberFormatException")):
-        return f"an option needs another kind of number ({cause})"
+        return f"{WRONG_NUMBER} ({cause})"
     if isinstance(error, java("java.lang.ClassNotFoundException")) or "class called: " in cause:
         name = cause.rpartition(" ")[2]
         return missing_package(name) or f"there is no class {name} of the kind that is needed there"

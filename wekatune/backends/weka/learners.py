@@ -4,15 +4,17 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import Literal
 
 from wekatune.backends.weka.installation import missing_package
 from wekatune.backends.weka.instances import to_instances
-from wekatune.backends.weka.jvm import Java, java, translating_errors
+from wekatune.backends.weka.jvm import WRONG_NUMBER, Java, java, translating_errors
 from wekatune.core.dataset import Dataset
 from wekatune.core.errors import InputError, RefusedError, near_match
-from wekatune.core.learner import Learner, Value, all_words, join_words, split_words
+from wekatune.core.learner import Learner, Value, all_words, filtered, join_words, split_words
 
-_CLASSIFIER = "weka.classifiers.Classifier"
+Kind = Literal["classifier", "filter"]
+_SUPERCLASS = {"classifier": "weka.classifiers.Classifier", "filter": "weka.filters.Filter"}
 _VALUE_NOT_IN_SYNOPSIS = ("-batch-size", "-num-decimal-places")
 
 
@@ -124,33 +126,33 @@ def column_numbers(learner: Learner) -> list[int]:
 
 
 @cache
-def full_name(name: str) -> str:
+def full_name(name: str, kind: Kind = "classifier") -> str:
     with translating_errors():
-        if name.startswith("weka.classifiers.") and _is_classifier(name):
+        if name.startswith("weka.") and _is_a(kind, name):
             return name
         matches = _names_ending_in(name) if name else []
-        exact = [match for match in matches if f".{match}".endswith(f".{name}") and _is_classifier(match)]
+        exact = [match for match in matches if f".{match}".endswith(f".{name}") and _is_a(kind, match)]
         if len(exact) == 1:
             return exact[0]
         if exact:
             raise InputError(f"{name} may mean {' or '.join(exact)}. Give the full name.")
-        if "." in name and _is_classifier(name):
+        if "." in name and _is_a(kind, name):
             return name
         if advice := missing_package(name):
             raise InputError(f"{advice}.")
         java("weka.gui.GenericObjectEditor").determineClasses()
-        known = java("weka.core.PluginManager").getPluginNamesOfTypeList(_CLASSIFIER)
+        known = java("weka.core.PluginManager").getPluginNamesOfTypeList(_SUPERCLASS[kind])
     short_names = [str(full).rpartition(".")[2] for full in known]
     suggestion = near_match(name.rpartition(".")[2], short_names)
-    raise InputError(f"Neither Weka nor its installed packages have a classifier {name}. {suggestion}")
+    raise InputError(f"Neither Weka nor its installed packages have a {kind} {name}. {suggestion}")
 
 
-def _is_classifier(name: str) -> bool:
+def _is_a(kind: Kind, name: str) -> bool:
     try:
         with translating_errors():
-            kind = java("weka.core.WekaPackageClassLoaderManager").forName(name)
-            is_abstract = java("java.lang.reflect.Modifier").isAbstract(kind.getModifiers())
-            return bool(java(_CLASSIFIER).class_.isAssignableFrom(kind)) and not is_abstract
+            found = java("weka.core.WekaPackageClassLoaderManager").forName(name)
+            is_abstract = java("java.lang.reflect.Modifier").isAbstract(found.getModifiers())
+            return bool(java(_SUPERCLASS[kind]).class_.isAssignableFrom(found)) and not is_abstract
     except RefusedError:
         return False
 
@@ -212,6 +214,18 @@ def refusal(learner: Learner, dataset: Dataset | None = None) -> str | None:
     except RefusedError as error:
         return str(error)
     return None
+
+
+def needs_whole_number(learner: Learner, path: str) -> bool:
+    """Weka's list of options gives no types, so a fraction is tried."""
+    return WRONG_NUMBER in (refusal(learner.with_setting({path: "2.5"})) or "")
+
+
+def behind_filter(scheme: str, learner: Learner) -> Learner:
+    """FilteredClassifier replaces its learner's seed with one from its own, so it gets any that the user chose."""
+    wrapped = filtered(scheme, learner)
+    seed = learner.option("S")
+    return wrapped.with_setting({"S": seed}) if seed and is_seeded(learner) else wrapped
 
 
 def capabilities(learner: Learner) -> dict[str, bool]:

@@ -14,7 +14,7 @@ from wekatune.backends.weka import instances, learners
 from wekatune.backends.weka.jvm import Java, java, translating_errors
 from wekatune.core.dataset import Attribute, Dataset, Floats, as_sparse
 from wekatune.core.errors import RefusedError
-from wekatune.core.learner import Learner, filtered
+from wekatune.core.learner import Learner
 from wekatune.core.scripts import has_words_without_spaces
 from wekatune.predictors.protocol import Predictor
 
@@ -60,11 +60,7 @@ def with_text_filter(learner: Learner, dataset: Dataset) -> Learner:
     """The learner as it is, unless the dataset has text that it cannot read."""
     if dataset.texts is None or reads_text(learner):
         return learner
-    wrapped = filtered(bag_of_words(dataset), learner)
-    seed = learner.option("S")
-    if seed and learners.is_seeded(learner):  # FilteredClassifier replaces its learner's seed with one from its own
-        return wrapped.with_setting({"S": seed})
-    return wrapped
+    return learners.behind_filter(bag_of_words(dataset), learner)
 
 
 class WordFilter:

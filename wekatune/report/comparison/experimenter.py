@@ -5,66 +5,59 @@ import pandas as pd
 
 from wekatune.core.dataset import Attribute, Dataset
 from wekatune.data.arff_output import arff_lines
-from wekatune.experiment.record import Run
+from wekatune.experiment.record import Entry, Result, Run
 from wekatune.metrics.registry import measures
-from wekatune.report.rows import fold_rows
-from wekatune.search.grid.method import GridMethod
+from wekatune.search.kinds import AnyMethod
 
-
-def _experimenter_columns() -> dict[str, str]:
-    """The Experimenter's name for each column of `fold_rows` that it has too."""
-    of_measures = {
-        name.replace("-", "_"): measure.experimenter_column
-        for name, measure in measures().items()
-        if measure.experimenter_column
-    }
-    return {
-        "train_rows": "Number_of_training_instances",
-        "test_rows": "Number_of_testing_instances",
-        **of_measures,
-        "testing_time": "UserCPU_Time_testing",
-    }
+_KEY = "Key_"
+"""How the columns start by which the Experimenter tells the rows apart. They are nominal."""
 
 
 def experimenter_arff(run: Run) -> str:
-    folds = pd.DataFrame(fold_rows(run))
+    parts = [
+        _folds_of(result, contender, entry)
+        for result in run.results
+        for contender, entry in zip(run.plan.contenders, result.entries, strict=False)
+        if entry.by_fold
+    ]
+    folds = pd.concat(parts)
     attributes = []
     columns = []
-    for name, key in _key_columns(run, folds).items():
-        codes, labels = pd.factorize(key.astype(str))
-        attributes.append(Attribute(name, tuple(labels)))
-        columns.append(codes)
-    for name, scores in _score_columns(folds).items():
-        attributes.append(Attribute(name))
-        columns.append(scores.to_numpy(dtype=float))
+    for name, cells in folds.items():
+        if name.startswith(_KEY):
+            codes, labels = pd.factorize(cells.astype(str))
+            attributes.append(Attribute(name, tuple(labels)))
+            columns.append(codes)
+        else:
+            attributes.append(Attribute(name))
+            columns.append(cells.to_numpy(dtype=float))
     dataset = Dataset(tuple(attributes), np.column_stack(columns), np.ones(len(folds)), class_index=0)
     return "".join(arff_lines(dataset, "InstanceResultListener"))
 
 
-def _key_columns(run: Run, folds: pd.DataFrame) -> dict[str, pd.Series]:
-    """The nominal columns by which the Experimenter tells the rows apart."""
-    learners = {
-        contender.name: contender.learner
-        for contender in run.plan.contenders
-        if isinstance(contender, GridMethod) and contender.learner != contender.name
+def _folds_of(result: Result, contender: AnyMethod, entry: Entry) -> pd.DataFrame:
+    keys = {
+        "Key_Dataset": result.dataset,
+        "Key_Run": result.folds.repeat,
+        "Key_Fold": result.folds.numbers,
+        "Key_Scheme": contender.name,
+        "Key_Scheme_options": "" if contender.description == contender.name else contender.description,
+        "Key_Scheme_version_ID": "wekatune",
     }
-    return {
-        "Key_Dataset": folds["dataset"],
-        "Key_Run": folds["repeat"],
-        "Key_Fold": folds["fold"],
-        "Key_Scheme": folds["contender"],
-        "Key_Scheme_options": folds["contender"].map(lambda name: learners.get(name, "")),
-        "Key_Scheme_version_ID": pd.Series("wekatune", folds.index),
+    scores = {
+        "Number_of_training_instances": result.folds.train,
+        "Number_of_testing_instances": result.folds.test,
+        "Percent_unclassified": 100 * np.array(entry.by_fold["unclassified"], dtype=float),
+        "UserCPU_Time_testing": entry.by_fold["testing-time"],
+        **entry.experimenter,
     }
-
-
-def _score_columns(folds: pd.DataFrame) -> dict[str, pd.Series]:
-    columns = {
-        "Percent_correct": 100 * (1 - folds["error"] - folds["unclassified"]),
-        "Percent_incorrect": 100 * folds["error"],
-        "Percent_unclassified": 100 * folds["unclassified"],
-    }
-    for our_name, their_name in _experimenter_columns().items():
-        if our_name in folds:
-            columns[their_name] = folds[our_name]
-    return columns
+    for name, measure in measures().items():
+        if name not in entry.by_fold:
+            continue
+        by_fold = np.array(entry.by_fold[name], dtype=float)
+        if column := measure.column_in_experimenter(has_positive_class=result.positive is not None):
+            scores[column] = measure.format.scale * by_fold
+        else:
+            scores[measure.title.capitalize().replace(" ", "_")] = by_fold
+    scores.setdefault("Percent_correct", 100 - scores["Percent_incorrect"] - scores["Percent_unclassified"])
+    return pd.DataFrame(keys | {name: np.array(values, dtype=float) for name, values in scores.items()})

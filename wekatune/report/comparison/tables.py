@@ -1,88 +1,88 @@
 """What `compare` shows: datasets by contenders with marks, then ranks and the tests across datasets."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
+from typing import TypeGuard
 
-from wekatune.core.errors import counted
+from msgspec import structs
+
+from wekatune.core.errors import counted, listed
+from wekatune.core.files import plain_name
+from wekatune.core.learner import without_packages
 from wekatune.experiment.record import Run
 from wekatune.experiment.standings import Score, Standings
 from wekatune.metrics import statistics
 from wekatune.metrics.measure import Measure
 from wekatune.report import significance
+from wekatune.report.comparison.headings import headings_of
+from wekatune.report.model.single import class_scored
 from wekatune.report.render.blocks import Block, Cell, Figure, Number, ReportTable, number
 from wekatune.report.render.charts import ErrorBars
 from wekatune.report.suite.ratios import tally_cell
+from wekatune.search.kinds import AnyMethod
 
 _MARKS = {"better": " v", "worse": " *"}  # as in Weka's Experimenter
 _NO_MARK = "  "  # as wide as a mark, so that the figures line up
-_LONGEST_HEADING = 18
+_TALLY = "wins/ties/losses"
+_MOST_NAMED = 8
+_MOST_ACROSS = 6
 
 
-def comparison_blocks(standings: Standings) -> list[Block]:
-    blocks: list[Block | None] = [_score_table(standings), _rank_table(standings)]
-    blocks += _tests_across_datasets(standings)
-    if standings.ranked:
-        blocks.append(_score_figure(standings))
-    return [block for block in blocks if block]
+def comparison_blocks(run: Run, *, brief: bool = False) -> list[Block]:
+    """The tables and charts of each measure in turn. `brief` leaves a long table of pairs to the page."""
+    blocks = [block for standings in Standings.by_measure(run) for block in _blocks(standings) if block]
+    return [significance.in_brief(block) if brief and _is_folded(block) else block for block in blocks]
 
 
-def answer(standings: Standings) -> list[str]:
-    """The sentences that open the page."""
-    if not standings.complete:
-        return ["No dataset has a score for every contender."]
+def _is_folded(block: Block) -> TypeGuard[ReportTable]:
+    return isinstance(block, ReportTable) and block.folded
+
+
+def _blocks(standings: Standings) -> list[Block | None]:
+    blocks = [_score_table(standings), _rank_table(standings), *_tests_across_datasets(standings)]
+    return [*blocks, _score_figure(standings)] if standings.ranked else blocks
+
+
+def _is_first(standings: Standings) -> bool:
+    return standings.measure == standings.run.plan.measure
+
+
+def _stem(standings: Standings) -> str:
+    """What its files' names start with."""
     run = standings.run
-    headings = _headings(run)
-    ranks = statistics.mean_ranks(standings.losses)
-    leaders = [name for name, rank in ranks.items() if rank == min(ranks.values())]
-
-    where = counted(len(standings.complete), "dataset") if len(run.results) > 1 else run.results[0].dataset
-    who = " and ".join(headings[name] for name in leaders)
-    verb = "share" if len(leaders) > 1 else "has"
-    sentences = [
-        f"Of {counted(len(headings), 'contender')} on {where}, {who} {verb} the best rank by {run.plan.measure.title}."
-    ]
-
-    first = run.plan.contenders[0].name
-    best = leaders[0]
-    if best != first:
-        tally = standings.tally(best)
-        sentences.append(
-            f"Against {headings[first]}, {headings[best]} is clearly better on {counted(tally.wins, 'dataset')}, "
-            f"clearly worse on {tally.losses}, and within chance on {tally.ties}."
-        )
-    if friedman := statistics.friedman(standings.losses):
-        sentences.append(significance.friedman_verdict(friedman))
-    return sentences
-
-
-def _headings(run: Run) -> dict[str, str]:
-    """A short, distinct heading for each contender. A long name is cut to its first word and its number."""
-    headings = {}
-    for position, contender in enumerate(run.plan.contenders, start=1):
-        heading = contender.name
-        if len(heading) > _LONGEST_HEADING:
-            first_word = heading.split()[0]
-            heading = f"{first_word[:_LONGEST_HEADING]} #{position}"
-        headings[contender.name] = heading
-    return headings
+    return run.name if _is_first(standings) else f"{run.name}_{standings.measure.name}"
 
 
 def _score_table(standings: Standings) -> ReportTable:
     run = standings.run
-    measure = run.plan.measure
-    rows: list[list[Cell]] = []
-    for position, result in enumerate(run.results):
-        cells = [_marked_cell(scores[position], measure) for scores in standings.scores.values()]
-        rows.append([result.dataset, *cells])
+    measure = standings.measure
+    _, *others = standings.scores
+    datasets = [result.dataset for result in run.results]
+    cells: list[list[Cell]] = [[_marked_cell(score, measure) for score in row] for row in standings.scores.values()]
+    headings = list(headings_of(run.plan.contenders).values())
+    tallies: list[Cell] = ["", *(tally_cell(standings.tally(name)) for name in others)]
 
     footer: list[list[Cell]] = []
-    _, *others = standings.scores
-    if others:
-        tallies = [tally_cell(standings.tally(name)) for name in others]
-        footer.append(["wins/ties/losses", "", *tallies])
+    if len(headings) > max(len(datasets), _MOST_ACROSS):  # then they go down the page
+        columns = ["contender", *datasets, _TALLY]
+        rows = [[heading, *row, tally] for heading, row, tally in zip(headings, cells, tallies, strict=True)]
+    else:
+        columns = ["dataset", *headings]
+        rows = [list(row) for row in zip(datasets, *cells, strict=True)]
+        footer = [[_TALLY, *tallies]] if others else []
 
     title = f"{run.title}: {measure.title_with_unit} by dataset and contender"
-    columns = ["dataset", *_headings(run).values()]
-    return ReportTable(f"{run.name}-scores", title, columns, rows, footer, _score_notes(run))
+    stem = plain_name(run.name)
+    further_files = {
+        "unrounded, with p": f"{stem}.csv",
+        "each fold": f"{stem}-folds.csv",
+        "for the Experimenter": f"{stem}-folds.arff",
+    }
+    name = f"{_stem(standings)}-scores"
+    notes = _score_notes(standings)
+    return ReportTable(name, title, columns, rows, footer, notes, is_linked=True, further_files=further_files)
 
 
 def _scaled(score: float | None, measure: Measure) -> Number:
@@ -100,24 +100,70 @@ def _marked_cell(score: Score, measure: Measure) -> Number:
     return Number(score.mean, text)
 
 
-def _score_notes(run: Run) -> list[str]:
-    headings = _headings(run)
+def _score_notes(standings: Standings) -> list[str]:
+    run = standings.run
+    headings = headings_of(run.plan.contenders)
     contenders = run.plan.contenders
-    notes = [f"Mean ± standard deviation over {_describe_folds(run)}. {run.plan.measure.direction.capitalize()}."]
+    notes = [f"Mean ± standard deviation over {_describe_folds(run)}. {standings.measure.direction.capitalize()}."]
+    notes += [*_about_the_class(standings), *_about_undefined_folds(standings, headings)]
     if len(contenders) > 1:
         notes.append(
-            f"v marks a win and * a loss against {headings[contenders[0].name]}, by the corrected resampled t-test at "
-            "the 5% level. A tie is a difference that chance could explain."
+            f"v marks a significant win and * a loss against {headings[contenders[0].name]}, by the corrected "
+            "resampled t-test at the 5% level. A tie is a difference that chance could explain. As in Weka's "
+            "Experimenter, each test stands alone, with no correction for the others."
         )
-    for contender in contenders:
-        if contender.description != headings[contender.name]:
-            notes.append(f"{headings[contender.name]} is {contender.description}.")
+    if not _is_first(standings):  # the first table's notes hold for this one too
+        return notes
+    notes += _legend(contenders, headings)
     for result in run.results:
         for contender, entry in zip(contenders, result.entries, strict=False):
             if entry.refusal:
                 notes.append(f"{headings[contender.name]} has no score on {result.dataset}: {entry.refusal}")
     notes += [f"{failure.dataset} failed: {failure.cause}" for failure in run.failures]
     return notes
+
+
+def _legend(contenders: Sequence[AnyMethod], headings: dict[str, str]) -> list[str]:
+    """What each heading stands for, with each learner and each filter once."""
+    learners = {}
+    filters = {}
+    for contender in contenders:
+        heading = headings[contender.name]
+        if contender.filter:
+            heading, _, filter_name = heading.rpartition(" + ")
+            filters[filter_name] = f"the filter {without_packages(contender.filter)}, fitted inside each fold"
+        learners[heading] = structs.replace(contender, filter="").description
+    return [f"{name} is {meaning}." for name, meaning in [*learners.items(), *filters.items()] if name != meaning]
+
+
+def _about_the_class(standings: Standings) -> list[str]:
+    measure = standings.measure
+    if not measure.over_classes:
+        return []
+    datasets: dict[str, list[str]] = defaultdict(list)
+    for result in standings.run.results:
+        datasets[class_scored(measure, result)].append(result.dataset)
+    if len(datasets) == 1:
+        return [f"The {measure.title} is {next(iter(datasets))}."]
+    parts = [f"{scored} on {listed(names)}" for scored, names in datasets.items()]
+    return [f"The {measure.title} is {'; '.join(parts)}."]
+
+
+def _about_undefined_folds(standings: Standings, headings: dict[str, str]) -> list[str]:
+    gaps = [
+        (score.folds_left_out, f"{headings[name]} on {result.dataset}")
+        for name, scores in standings.scores.items()
+        for result, score in zip(standings.run.results, scores, strict=True)
+        if score.folds_left_out
+    ]
+    if not gaps:
+        return []
+    largest_first = [f"{folds} for {whose}" for folds, whose in sorted(gaps, key=lambda gap: -gap[0])]
+    return [
+        f"As in the Experimenter, a fold is left out where the {standings.measure.title} of the contender or of the "
+        f"first one is undefined, as when a class is never predicted. That flatters the mean. Folds left out: "
+        f"{listed(largest_first, _MOST_NAMED)}."
+    ]
 
 
 def _describe_folds(run: Run) -> str:
@@ -140,13 +186,13 @@ def _rank_table(standings: Standings) -> ReportTable | None:
     if not standings.complete:
         return None
     run = standings.run
-    headings = _headings(run)
+    headings = headings_of(run.plan.contenders)
     ranks = statistics.mean_ranks(standings.losses)
     rows: list[list[Cell]] = [
         [
             headings[name],
             number(ranks[name], ".2f"),
-            _scaled(fmean(standings.means(name)), run.plan.measure),
+            _scaled(fmean(standings.means(name)), standings.measure),
             number(standings.mean_ratio(name)),
             number(standings.mean_seconds(name), ".4f"),
         ]
@@ -162,9 +208,9 @@ def _rank_table(standings: Standings) -> ReportTable | None:
             f"{significance.friedman_verdict(friedman)} By Nemenyi's test, mean ranks differ if they are more than "
             f"{friedman.critical_difference:.2f} apart."
         )
-    columns = ["contender", "mean rank", f"mean {run.plan.measure_name}", "error ratio to Naive Bayes", "training, s"]
-    title = f"{run.title}: ranks over {counted(len(standings.complete), 'dataset')}"
-    return ReportTable(f"{run.name}-ranks", title, columns, rows, notes=notes)
+    columns = ["contender", "mean rank", f"mean {standings.measure.name}", "error ratio to Naive Bayes", "training, s"]
+    title = f"{run.title}: ranks over {counted(len(standings.complete), 'dataset')}, by {standings.measure.title}"
+    return ReportTable(f"{_stem(standings)}-ranks", title, columns, rows, notes=notes, is_linked=True)
 
 
 def _tests_across_datasets(standings: Standings) -> list[Block | None]:
@@ -172,20 +218,19 @@ def _tests_across_datasets(standings: Standings) -> list[Block | None]:
     if len(run.results) < 2:
         return []
     if len(standings.complete) < statistics.FEWEST_DATASETS or len(standings.ranked) < 2:
-        return [f"Tests across datasets need {statistics.FEWEST_DATASETS} of them, and two contenders."]
-    headings = _headings(run)
+        needs = f"Tests across datasets need {statistics.FEWEST_DATASETS} of them, and two contenders."
+        return [needs] if _is_first(standings) or len(run.results) >= statistics.FEWEST_DATASETS else []
+    headings = headings_of(run.plan.contenders)
     losses = {headings[name]: by_dataset for name, by_dataset in standings.losses.items()}
-    scope = f"{counted(len(standings.complete), 'dataset')} ({run.title})"
-    return [
-        significance.wilcoxon_table(run.name, scope, losses, "the datasets' means"),
-        significance.rank_figure(f"{run.name}-ranks", scope, losses),
-    ]
+    scope = f"{counted(len(standings.complete), 'dataset')} ({run.title}, {standings.measure.title})"
+    pairs = significance.wilcoxon_table(_stem(standings), scope, losses, "the datasets' means")
+    return [replace(pairs, is_linked=True), significance.rank_figure(f"{_stem(standings)}-ranks", scope, losses)]
 
 
 def _score_figure(standings: Standings) -> Figure:
     run = standings.run
-    measure = run.plan.measure
-    headings = _headings(run)
+    measure = standings.measure
+    headings = headings_of(run.plan.contenders)
 
     def mean_and_deviation(score: Score) -> tuple[float, float] | None:
         if score.mean is None:
@@ -199,4 +244,4 @@ def _score_figure(standings: Standings) -> Figure:
     caption = (
         f"{run.title}: {measure.title_with_unit}, as the mean over the folds with one standard deviation to each side."
     )
-    return Figure(f"{run.name}-scores", caption, chart)
+    return Figure(f"{_stem(standings)}-scores", caption, chart)

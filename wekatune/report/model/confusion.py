@@ -1,7 +1,7 @@
 """Tables and a chart from a confusion matrix, which has a row for each actual class and a column for each predicted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from wekatune.report.render.charts import HeatMap, HeatMaps
 
 _CLASS_COLUMNS = ["class", "rows", "precision", "recall"]
 _MOST_CLASSES_IN_BRIEF = 4
+_WIDEST_WITH_LABELS = 100  # characters
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,19 @@ def matrix_table(
     labels = labels[: len(matrix)]
     rows: list[list[Cell]] = []
     for label, counts in zip(labels, matrix, strict=True):
-        cells = [number(cell, ".6g") for cell in counts]
+        cells = [count(round(cell, 2)) for cell in counts]
         rows.append([label, *cells])
     return ReportTable(name, title, ["actual \\ predicted", *labels], rows)
+
+
+def numbered_matrix_table(name: str, labels: Sequence[str], matrix: Sequence[Sequence[float]]) -> ReportTable:
+    """The whole matrix. Where the labels would make it too wide, the columns are headed by the classes' numbers."""
+    table = matrix_table(name, "Confusion matrix", labels, matrix)
+    if sum(len(column) + 4 for column in table.columns) <= _WIDEST_WITH_LABELS:
+        return table
+    numbers = [str(position) for position in range(1, len(table.rows) + 1)]
+    rows = [[f"{position} = {label}", *counts] for position, (label, *counts) in zip(numbers, table.rows, strict=True)]
+    return replace(table, columns=[table.columns[0], *numbers], rows=rows)
 
 
 def confusion_table(run: Run, result: Result) -> ReportTable:

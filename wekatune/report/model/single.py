@@ -6,6 +6,8 @@ from wekatune.core.errors import counted
 from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK
 from wekatune.experiment.record import Result, Run, SearchSummary
 from wekatune.experiment.standings import score_of
+from wekatune.metrics import statistics
+from wekatune.metrics.measure import Measure
 from wekatune.metrics.registry import METRICS
 from wekatune.report.model.confusion import class_table, confusion_table
 from wekatune.report.render.blocks import Block, number, p_text
@@ -70,14 +72,17 @@ def details(run: Run, result: Result) -> list[Block]:
 def t_tests(run: Run, result: Result) -> list[str]:
     """Where there are several folds: whether the method's error differs from the others' by more than chance."""
     positions = {run.heading(BASELINE): BASELINE, "Naive Bayes": YARDSTICK}
-    parts = []
-    for name, position in positions.items():
-        p = score_of(result, position, METRICS["error"]).p
-        if p is not None:
-            parts.append(f"{p_text(p)} against {name}")
+    corrected = statistics.holm([score_of(result, position, METRICS["error"]).p for position in positions.values()])
+    parts = [f"{p_text(p)} against {name}" for name, p in zip(positions, corrected, strict=True) if p is not None]
     if not parts:
         return []
-    return [f"The corrected resampled t-test gives {' and '.join(parts)}."]
+    return [f"The corrected resampled t-test gives {' and '.join(parts)}, with Holm's correction for the two."]
+
+
+def class_scored(measure: Measure, result: Result) -> str:
+    """For a measure of the positive class: which that is, or what is done without one."""
+    assert measure.over_classes is not None
+    return measure.over_classes.phrase if result.positive is None else f'of the class "{result.positive_label}"'
 
 
 def model_sentence(run: Run, result: Result, search: SearchSummary) -> str:
@@ -86,6 +91,7 @@ def model_sentence(run: Run, result: Result, search: SearchSummary) -> str:
         "test part": f"was fitted on the {rows} of the training part only",
         "held-out third": f"was then refitted on all {rows}, the held-out ones included",
         "nested cross-validation": f"was then chosen and fitted on all {rows}",
+        "cross-validation": f"was fitted on all {rows}",
     }[result.estimate]
     subject = f"The saved model, {_describe(run.plan.method, search)},"
     if not search.samples:

@@ -2,7 +2,6 @@
 
 from wekatune.experiment.plan import METHOD
 from wekatune.experiment.record import ModelAnalysis, Result, Run, ThresholdGain
-from wekatune.metrics.measure import Metric
 from wekatune.metrics.registry import METRICS, recorded_measure
 from wekatune.model.explanation import Explanation
 from wekatune.report.model import confusion, single
@@ -33,8 +32,8 @@ def headline(run: Run, result: Result, analysis: ModelAnalysis) -> list[str]:
             cost = score_cell(measure, costs[cheapest])
             constant_answers += f', and always answering "{result.labels[cheapest]}" {cost}'
     meaning = measure.meaning
-    if isinstance(measure, Metric) and measure.of_one_class and analysis.positive is None:
-        meaning += ", averaged over the classes"
+    if measure.over_classes:
+        meaning += f" (here {single.class_scored(measure, result)})"
     return [
         f"On {result.labelled_rows:,} rows of {result.dataset} that it had not seen, the model's {measure.title} is "
         f"{score_cell(measure, analysis.scores[measure.name])}. That is {meaning}; {measure.direction}.",

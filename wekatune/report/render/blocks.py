@@ -1,8 +1,8 @@
 """The pieces that reports are made of. They hold plain text; each format escapes it its own way."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from wekatune.metrics.measure import Measure
 from wekatune.report.render.charts import Chart
@@ -58,6 +58,10 @@ class ReportTable:
     folded: bool = False
     """Whether the page shows only its title until that is clicked."""
     notes_folded: bool = False
+    is_linked: bool = False
+    """Whether the page links to its files."""
+    further_files: Mapping[str, str] = field(default_factory=dict)
+    """More links, each with the name of a file in `tables/`."""
 
     @property
     def caption(self) -> str:

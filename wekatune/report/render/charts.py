@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from wekatune.core.tree import TreeNode
 from wekatune.report.render.escaping import printable
 
 
@@ -114,7 +115,12 @@ class RankDiagram:
         return spans
 
 
-Chart = Bars | Dots | ErrorBars | HeatMaps | Lines | Panels | RankDiagram | ShareCurve
+@dataclass(frozen=True)
+class Tree:
+    root: TreeNode
+
+
+Chart = Bars | Dots | ErrorBars | HeatMaps | Lines | Panels | RankDiagram | ShareCurve | Tree
 
 
 def shades(values: Sequence[float | None]) -> list[float | None]:

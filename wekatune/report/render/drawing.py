@@ -27,8 +27,10 @@ from wekatune.report.render.charts import (
     Panels,
     RankDiagram,
     ShareCurve,
+    Tree,
     shortened,
 )
+from wekatune.report.render.tree_drawing import draw_tree
 
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito
 _MARKERS = "os^DvPX*<>ph"
@@ -91,6 +93,8 @@ def _figure(chart: Chart) -> Figure:
             return _rank_diagram(chart)
         case ShareCurve():
             return _share_curve(chart)
+        case Tree():
+            return draw_tree(chart)
 
 
 def _outline_letters(figure: Figure) -> None:

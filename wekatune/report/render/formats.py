@@ -1,5 +1,6 @@
-"""Blocks as terminal text, Markdown, LaTeX and CSV, and plain rows as CSV and JSON."""
+"""Blocks as terminal text, Markdown, HTML, LaTeX and CSV, and plain rows as CSV and JSON."""
 
+import html
 import json
 import re
 import textwrap
@@ -20,6 +21,8 @@ _TERMINAL_CELL_WIDTH = 48
 _LATEX_PAGE_WIDTH = 78
 _LATEX_CELL_WIDTH = 32
 
+_LATEX_PAGE_ROWS = 42
+
 
 def as_text(block: Block) -> str:
     if isinstance(block, ReportTable):
@@ -30,7 +33,7 @@ def as_text(block: Block) -> str:
         notes = [as_text(note) for note in block.notes]
         return "\n".join([printable(block.title), "", *lines, *notes])
     if isinstance(block, Code):
-        return block.text
+        return "\n".join(printable(line.expandtabs()) for line in block.text.split("\n"))
     if isinstance(block, str):
         return textwrap.fill(printable(block), _TERMINAL_WIDTH, break_on_hyphens=False, break_long_words=False)
     return ""
@@ -48,6 +51,18 @@ def as_markdown(block: Block) -> str:
         return textwrap.indent(block.text, "    ", predicate=lambda line: True)  # blank lines too
     if isinstance(block, str):
         return markdown_text(block)
+    return ""
+
+
+def as_html(block: Block) -> str:
+    """Unstyled, for a notebook."""
+    if isinstance(block, ReportTable):
+        body = _tabulated(block, "html", printable)  # tabulate escapes the cells
+        return "\n".join([f"<p><b>{html.escape(block.title)}</b></p>", body, *map(as_html, block.notes)])
+    if isinstance(block, Code):
+        return f"<pre>{html.escape(block.text)}</pre>"
+    if isinstance(block, str):
+        return f"<p>{html.escape(block)}</p>"
     return ""
 
 
@@ -73,32 +88,42 @@ def as_latex(block: Block) -> str:
         return _latex_table(block)
     if isinstance(block, str):
         return latex_text(block)
+    if isinstance(block, Code):
+        lines = (latex_text(line.expandtabs()).replace(" ", "~") or "~" for line in block.text.split("\n"))
+        return "{\\ttfamily\\footnotesize\\noindent " + "\\\\\n".join(lines) + "\\par}"
     return ""
 
 
 def _latex_table(table: ReportTable) -> str:
+    """A float cannot break across pages, so a long or a wide table goes on in further floats."""
     widths = []
     for column, header in enumerate(table.columns):
         texts = [header, *(str(row[column]) for row in table.rows)]
         widths.append(max(len(text) for text in texts))
 
-    lines = [
-        r"\begin{table}[htbp]",
-        rf"\caption{{{latex_text(table.caption)}}}",
-        rf"\label{{tab:{plain_name(table.name)}}}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-    ]
+    floats: list[list[str]] = [[]]
     for columns in _columns_that_fit_a_page(widths):
-        alignments = "".join(_latex_alignment(table.numeric[column], widths[column]) for column in columns)
-        lines += [rf"\begin{{tabular}}{{{alignments}}}", r"\hline"]
-        for rows in ([table.columns], table.rows, table.footer):
-            if rows:
-                lines += [_latex_row(row[column] for column in columns) for row in rows]
-                lines.append(r"\hline")
-        lines.append(r"\end{tabular}\par\smallskip")
-    lines += [rf"\raggedright {latex_text(note)}\par\smallskip" for note in table.notes]
-    lines.append(r"\end{table}")
-    return "\n".join(lines)
+        for start in range(0, len(table.rows) or 1, _LATEX_PAGE_ROWS):
+            tabular = _latex_tabular(table, columns, widths, start)
+            if floats[-1] and len(floats[-1]) + len(tabular) > _LATEX_PAGE_ROWS:
+                floats.append([])
+            floats[-1] += tabular
+    floats[0][:0] = [rf"\caption{{{latex_text(table.caption)}}}", rf"\label{{tab:{plain_name(table.name)}}}"]
+    floats[-1] += [rf"\raggedright {latex_text(note)}\par\smallskip" for note in table.notes]
+    opening = [r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{3pt}"]
+    return "\n".join(line for lines in floats for line in (*opening, *lines, r"\end{table}"))
+
+
+def _latex_tabular(table: ReportTable, columns: Sequence[int], widths: Sequence[int], start: int) -> list[str]:
+    """These columns of a page's rows. The footer follows the last of them."""
+    end = start + _LATEX_PAGE_ROWS
+    alignments = "".join(_latex_alignment(table.numeric[column], widths[column]) for column in columns)
+    lines = [rf"\begin{{tabular}}{{{alignments}}}", r"\hline"]
+    for rows in ([table.columns], table.rows[start:end], table.footer if end >= len(table.rows) else ()):
+        if rows:
+            lines += [_latex_row(row[column] for column in columns) for row in rows]
+            lines.append(r"\hline")
+    return [*lines, r"\end{tabular}\par\smallskip"]
 
 
 def _columns_that_fit_a_page(widths: Sequence[int]) -> list[list[int]]:

@@ -22,7 +22,7 @@ class Ensemble(Method, frozen=True, kw_only=True):
 
     @property
     def description(self) -> str:
-        return "a vote of several learners, weighed inside each fold"
+        return f"a vote of several learners, weighed inside each fold{self._after_filter}"
 
     @property
     def tunes_itself(self) -> bool:

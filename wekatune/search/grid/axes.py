@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
+import numpy as np
+
 from wekatune.backends.weka import learners
 from wekatune.core.errors import InputError
 from wekatune.core.learner import Learner, Value, without_packages
@@ -17,6 +19,7 @@ MAX_SETTINGS = 10_000
 Grid = dict[str, tuple[Value, ...]]
 Setting = dict[str, Value]
 
+_LOG = "log:"
 _SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 
 
@@ -35,7 +38,9 @@ def _parts(axis: Axis) -> Iterable[object]:
 
 
 def _expand(path: str, text: str) -> list[str]:
-    """The values of a range such as `10:50:10`. Any other text is one value."""
+    """The values of a range such as `10:50:10` or `log:0.01:100:5`. Any other text is one value."""
+    if text.lower().startswith(_LOG):
+        return _log_range(path, text)
     if not re.fullmatch(r"[-+\d.eE]*(:[-+\d.eE]*)+", text):
         return [text]
     not_a_range = InputError(f"{path}={text}: a range is FIRST:LAST:STEP and rises, as in 10:100:10.")
@@ -51,6 +56,27 @@ def _expand(path: str, text: str) -> list[str]:
         raise InputError(f"{path}={text}: more than {MAX_SETTINGS:,} values. Take a larger step.")
     count = int((last - first) / step) + 1
     return [f"{(first + step * index).normalize():f}" for index in range(count)]
+
+
+def _log_range(path: str, text: str) -> list[str]:
+    """Each value is the same multiple of the one before, to six digits."""
+    not_a_range = InputError(
+        f"{path}={text}: write log:FIRST:LAST:COUNT, rising from above 0 in 2 to {MAX_SETTINGS:,} values, "
+        "as in log:0.01:100:5."
+    )
+    try:
+        _, first, last, count = text.split(":")
+        is_valid = 0 < float(first) < float(last) < math.inf and 2 <= int(count) <= MAX_SETTINGS
+    except ValueError:
+        raise not_a_range from None
+    if not is_valid:
+        raise not_a_range
+    values = np.geomspace(float(first), float(last), int(count))
+    return [f"{Decimal(f'{value:.6g}').normalize():f}" for value in values]
+
+
+def is_logarithmic(axis: Axis) -> bool:
+    return any(as_typed(part).strip().lower().startswith(_LOG) for part in _parts(axis))
 
 
 def as_typed(value: object) -> str:
@@ -77,7 +103,16 @@ def resolve(learner: Learner, axes: Mapping[str, Axis]) -> Grid:
         wanted = {path.split(".")[1] for path in axes if path.startswith("base.")}
         best_match = max(bases, key=lambda base: len(wanted & learners.options(str(base)).keys()))
         learner = learner.with_setting({"W": best_match})
-    return {path: _resolve(learner, path, spelled_out(path, axis)) for path, axis in axes.items()}
+    grid = {path: _resolve(learner, path, spelled_out(path, axis)) for path, axis in axes.items()}
+    for path, axis in axes.items():
+        if is_logarithmic(axis) and learners.needs_whole_number(learner, path):
+            grid[path] = tuple(dict.fromkeys(map(_rounded, grid[path])))
+    return grid
+
+
+def _rounded(value: Value) -> Value:
+    number = as_python_value(as_typed(value))
+    return str(round(number)) if isinstance(number, float) else value
 
 
 def _resolve(learner: Learner, path: str, values: list[str]) -> tuple[Value, ...]:

@@ -1,14 +1,16 @@
 """A method that tries settings of one learner's options."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Self
 
 import msgspec
 
-from wekatune.backends.weka import learners
+from wekatune.backends.weka import filters, learners
 from wekatune.backends.weka.words import with_text_filter
-from wekatune.core.dataset import Dataset, Rows
+from wekatune.core.dataset import Dataset, Fold, Rows
 from wekatune.core.errors import counted
 from wekatune.core.learner import Learner, without_packages
+from wekatune.options.groups import Axis
 from wekatune.search.choice import Choice
 from wekatune.search.context import SearchContext
 from wekatune.search.grid import axes
@@ -33,8 +35,10 @@ class GridMethod(Method, frozen=True, kw_only=True, tag="grid"):
 
     @property
     def description(self) -> str:
-        learner = without_packages(self.learner)
-        return f"{learner}, with {', '.join(self.grid)} tuned inside each fold" if self.grid else learner
+        text = without_packages(self.learner) + self._after_filter
+        if self.grid:
+            text += f", with {', '.join(self.grid)} tuned inside each fold, by {self.metric}"
+        return text
 
     @property
     def tunes_itself(self) -> bool:
@@ -47,13 +51,32 @@ class GridMethod(Method, frozen=True, kw_only=True, tag="grid"):
             phrases[f"grid {path}"] = f"{path}={','.join(axes.spelled_out(path, axis))}"
         return phrases | {"metric": self.metric, "budget": f"budget {self.budget}" if self.budget else ""}
 
+    def with_axes(self, given: Mapping[str, Axis]) -> Self:
+        """They add to its grid, or replace its values."""
+        grid = dict(self.grid)
+        for path, axis in given.items():
+            values = list[Scalar](axes.spelled_out(path, axis))
+            is_text = isinstance(axis, str)
+            grid[path] = str(axis) if is_text and axes.is_logarithmic(axis) else values  # `resolve` may round those
+        return msgspec.structs.replace(self, grid=grid)
+
     @property
     def parsed_learner(self) -> Learner:
-        return learners.parse(self.learner)
+        learner = learners.parse(self.learner)
+        return learners.behind_filter(filters.parse(self.filter), learner) if self.filter else learner
+
+    @property
+    def learners(self) -> list[Learner]:
+        return [self.parsed_learner]
+
+    def filtered(self, fold: Fold) -> Fold:
+        """Its filter is part of its learner."""
+        return fold
 
     @property
     def parsed_grid(self) -> axes.Grid:
-        return axes.resolve(self.parsed_learner, self.grid)
+        grid = axes.resolve(learners.parse(self.learner), self.grid)
+        return {f"base.{path}": values for path, values in grid.items()} if self.filter else grid
 
     @property
     def own_options(self) -> dict[str, bool]:

@@ -2,7 +2,7 @@
 
 import math
 
-from wekatune.core.dataset import Rows
+from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.errors import InputError
 from wekatune.core.learner import PARAMETER_SELECTION, Learner, Value
 from wekatune.core.task import Keep, ModelFacts
@@ -18,6 +18,19 @@ from wekatune.search.method import Method
 def check_method(method: Method, options: SearchOptions) -> None:
     """Refuse, before any work, a method that CVParameterSelection cannot search."""
     _selector(_as_grid(method), options)
+
+
+def as_wekas_learner(method: Method, options: SearchOptions, rows: Rows) -> Learner | None:
+    """The one learner with which plain Weka does what the method does on these rows, if there is one."""
+    if not isinstance(method, GridMethod):
+        return None
+    if choice := method.only_choice(rows.dataset, options.seed):
+        return choice.learner
+    try:
+        _check_dataset(method, rows.dataset)
+        return _selector(method, options)
+    except InputError:
+        return None
 
 
 async def search_and_fit(context: SearchContext, method: Method, train: Rows, test: Rows, keep: Keep) -> Fit:
@@ -49,15 +62,19 @@ def _selector(method: GridMethod, options: SearchOptions) -> Learner:
     return Learner(PARAMETER_SELECTION, (*ranges, *folds), method.parsed_learner.with_setting(constant))
 
 
-def _check_rows(context: SearchContext, method: GridMethod, rows: Rows) -> None:
-    if rows.dataset.texts is not None and not method.reads_text:
+def _check_dataset(method: GridMethod, dataset: Dataset) -> None:
+    if dataset.texts is not None and not method.reads_text:
         raise _cannot("make words into features inside its folds")
-    if rows.dataset.weighted:
+    if dataset.weighted:
         raise _cannot("take rows with weights")
-    if rows.dataset.has_attribute_weights:
+    if dataset.has_attribute_weights:
         raise _cannot("take attributes with weights")
-    if rows.dataset.is_structured:
+    if dataset.is_structured:
         raise _cannot("keep groups together or rows in time order")
+
+
+def _check_rows(context: SearchContext, method: GridMethod, rows: Rows) -> None:
+    _check_dataset(method, rows.dataset)
     if context.given_folds:
         raise _cannot("take folds that it did not make")
     context.folds(rows)  # refuses too few rows, with a clearer message than Weka's
