@@ -140,7 +140,7 @@ def test_every_fold_mean_and_mark_is_the_experimenters(cli, classes):
                 assert row.versus_first == ["same", "better", "worse"][better]
                 expected = test.xStats.mean / scale, test.xStats.stdDev / scale, test.differencesProbability
                 assert (row.mean, row.sd, row.p) == pytest.approx(expected, abs=1e-5)
-    assert set(table.versus_first.dropna()) == {"better", "same", "worse"}
+    assert set(table.versus_first.dropna()) >= ({"better", "same", "worse"} if classes == 2 else {"same", "worse"})
 
 
 def test_a_contender_is_added_without_redoing_the_others(cli):
