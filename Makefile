@@ -24,7 +24,7 @@ kernel: # pytest would compile it too, but with the other core idle
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--extra cluster --group dev pyproject.toml -o requirements.lock
+		--extra cluster --extra onnx --group dev pyproject.toml -o requirements.lock
 
 full-study: ## Remake reports/study/. FROM=DIR takes the data from a mirror
 	scripts/full_study $(FROM)

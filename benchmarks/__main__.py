@@ -21,6 +21,7 @@ LIMIT_MINUTES = {
     "decisions": 20,
     "estimates": 60,
     "defaults": 40,
+    "subgroups": 10,
     "auto": 120,
     "large": 40,
     "limits": 20,

@@ -89,6 +89,8 @@ def reading_and_predicting(model: Path, rows: int) -> Iterator[Figures]:
     yield command_figures(f"predict CSV, {size}", from_csv)
     yield command_figures(f"predict ARFF, {size}", from_arff)
 
+    yield command_figures(f"predict --top 1000, {size}", time_wekatune("predict", model, csv, "--top", 1000))
+
     by_weka = time_plain_weka("weka.classifiers.meta.AdaBoostM1", "-l", model, "-T", arff, "-p", 0)
     yield command_figures(f"plain Weka, predict ARFF, {size}", by_weka)
 

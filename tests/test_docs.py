@@ -65,12 +65,13 @@ def test_links_lead_somewhere(page):
         "predict",
         "score",
         "explain",
+        "export",
         "sweep",
         "profile",
         "recommend",
         "report",
     ]
-    + [f"data {each}" for each in ("fetch", "split", "show", "corrupt")],
+    + [f"data {each}" for each in ("fetch", "split", "show", "corrupt", "convert")],
 )
 def test_every_command_has_help(cli, command):
     shown = re.sub(r"\x1b\[[\d;]*m", "", cli(*command.split(), "--help").out)

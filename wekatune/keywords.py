@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, TypedDict, TypeVar, get_type_hints
 from wekatune.core.notices import with_keywords
 from wekatune.metrics.registry import METRICS
 from wekatune.options.declaring import declarations
-from wekatune.options.groups import Axis, Engine, Threshold
+from wekatune.options.groups import Axis, Engine
 
 File: TypeAlias = str | PathLike[str]
 Names: TypeAlias = str | Iterable[str]
@@ -58,11 +58,12 @@ class _OfOneMethod(_Common, total=False):
     engine: Engine | None
     race: bool
     calibrate: bool
-    threshold: Threshold | None
+    threshold: float | str | None
 
 
 class TuneKeywords(_OfOneMethod, total=False):
     test: Any
+    by: str | None
     outer_folds: int | None
     reshuffle: int | None
     baseline: str | None

@@ -16,11 +16,14 @@ from wekatune.experiment.prediction_frames import contenders_frame, prediction_f
 from wekatune.experiment.standings import Standings
 from wekatune.metrics import statistics
 from wekatune.model import file as model_file
-from wekatune.model.prediction import predict_rows
-from wekatune.options.groups import Dialect
+from wekatune.model.answers import predict_rows
+from wekatune.options.commands import PredictOptions
+from wekatune.options.declaring import Options
+from wekatune.options.groups import AnswerOptions, Dialect, NewDecision
 from wekatune.papers.framing import as_suite_run
 from wekatune.report import cross_validation
 from wekatune.report.comparison.tables import comparison_blocks
+from wekatune.report.model.subgroups import breakdown_rows
 from wekatune.report.render.blocks import Block
 from wekatune.report.render.formats import as_html, as_text
 from wekatune.report.rows import comparison_rows, fold_rows, result_rows, trial_rows
@@ -63,16 +66,24 @@ class _WithModels(_Findings):
         *,
         probabilities: bool = False,
         reasons: bool = False,
+        top: int | str | None = None,
+        all_columns: bool = False,
+        positive: str | float | None = None,
+        threshold: float | None = None,
     ) -> pd.DataFrame:
-        """Label new rows with the dataset's model, as `wekatune predict` does."""
+        """Label new rows with the dataset's model, as `wekatune predict` does. A DataFrame's rows keep their index."""
         model = _find(self._finished.tuned, dataset).model
         assert model is not None
         if not model.predictor.is_stateless:  # each call must start from the model as it was fitted
             model = model_file.from_bytes(model_file.to_bytes(model), trusted=True)
+        wanted = {"probabilities": probabilities, "reasons": reasons, "top": top, "all_columns": all_columns}
+        options = Options(PredictOptions, wanted | {"positive": positive, "threshold": threshold})
+        model = model.deciding_by(options.part(NewDecision))
         data = rows if is_frame(rows) else Path(rows)
-        chunks = predict_rows(model, data, Dialect(), probabilities=probabilities, reasons=reasons, typed=True)
-        answers = pd.concat(chunks, ignore_index=True)
-        return answers.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else answers
+        answers = pd.concat(
+            predict_rows(model, data, Dialect(), options.part(AnswerOptions), typed=True, as_numbers=True)
+        )
+        return answers.set_axis(rows.index[answers.index]) if isinstance(rows, pd.DataFrame) else answers
 
 
 def _find(by_dataset: Mapping[str, Found], dataset: str | None) -> Found:
@@ -93,6 +104,16 @@ class Results(_WithModels):
     def table(self) -> pd.DataFrame:
         """One row a dataset, with the columns of `--format csv`."""
         return pd.DataFrame(result_rows(self._run))
+
+    @property
+    def by(self) -> pd.DataFrame:
+        """With `by=COLUMN`: one row for each dataset and each value of that column."""
+        breakdowns = {result.dataset: result.breakdown for result in self._run.results if result.breakdown}
+        if not breakdowns:
+            raise InputError('No scores were broken down. Name a column, as in by="region".')
+        return pd.DataFrame(
+            {"dataset": name, **row} for name, each in breakdowns.items() for row in breakdown_rows(each)
+        )
 
     @property
     def trials(self) -> pd.DataFrame:

@@ -205,6 +205,7 @@ def test_an_experiment_file_says_the_same_as_flags_and_as_python(cli):
         ('lerner = "J48"', "Did you mean learner"),
         ("version = 3", "newer wekatune"),
         ('learner = "J48"', "names no data"),
+        ('predictions = "no"', "true or false"),
         ('data = "a.csv"', "nothing to compare"),
         ('data = "a.csv"\nlearner = "J48"\nrepeats = 0', "1 or more"),
     ],

@@ -134,6 +134,7 @@ def test_no_command_is_offered_where_weka_has_none(cli):
     for flags in (
         ["--method", "portable"],
         ["--learner", "J48", "--calibrate"],
+        ["--learner", "J48", "--grid", "C=0.1,2"],
         ["--learner", "J48", "--group", "age"],
     ):
         printed = cli("cv", data, *flags, "--folds", "2", "--quiet").out

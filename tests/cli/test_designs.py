@@ -207,3 +207,17 @@ def test_what_cannot_be_taken_from_the_experimenter_is_named(cli):
     causes = {"binary.exp": "*.xml", "lost.xml": "b.arff is not here", "split.xml": '"Cross-validation"'}
     for file, cause in (causes | {"cut.xml": "not whole XML", "other.xml": "not an experiment"}).items():
         assert cause in cli("compare", file, code=2).err
+
+
+def test_a_contender_that_labels_few_rows_does_not_win_in_silence(cli):
+    flags = ["--learner", "J48", "--filter", "none", "--filter", "old=RemoveWithValues -C 1 -S 60"]
+    done = cli("compare", customers(Path("a.csv")), *flags, *QUICK)
+    for said in (done.out, done.err):
+        assert re.search(r"J48 \+ old leaves \d\d\.\d% of the rows of a unclassified", said)
+
+
+def test_each_comparison_keeps_its_own_predictions(cli):
+    for learner in ("OneR", "J48"):
+        cli("compare", customers(Path("a.csv")), "--learner", learner, *QUICK, "--predictions")
+    kept = {file.name: pd.read_csv(file).contender[0] for file in Path("reports/latest/predictions").iterdir()}
+    assert kept == {"a.comparison.csv": "OneR", "a.comparison-of-j48.csv": "J48"}

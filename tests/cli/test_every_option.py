@@ -46,6 +46,8 @@ OTHERS = {
     "predict": f"tune a.csv {TREE}\npredict {MODEL} a.csv",
     "score": f"tune a.csv {TREE}\nscore {MODEL} b.csv",
     "explain": f"tune a.csv {TREE}\nexplain {MODEL} b.csv",
+    "data convert": f"tune a.csv {TREE}\ndata convert b.csv --like {MODEL}",
+    "export": f"tune a.csv --method portable --folds 2 --time-limit 1h\nexport {MODEL} --out a.sql",
     "report": f"tune a.csv {TREE}\nreport",
 }
 APPLIERS = ["predict", "score", "explain"]
@@ -66,6 +68,7 @@ def searches(command):
         (f"{command} a.csv --method l5-printed --folds 2", "L5 printed gets"),
         (f"{command} a.csv --method portable --folds 2 --metric auc", r"member +AUC +seconds +weight"),
         (f"{command} a.csv {GRID} --seed 5", "2 folds with seed 5"),
+        (f"{command} a.csv b.csv {TREE} --by plan", "Scores by plan on b"),
         (f"{command} a.csv {TREE} --test b.csv", "of the 30 test rows"),
         (f"{command} a.csv {TREE} --outer-folds 3", r"nested cross-validation \(3 folds"),
         (f"{command} here/dev --reshuffle 3 {TREE}", "J48 reshuffled gets"),
@@ -95,7 +98,10 @@ ACTS = [
     *((f"{name} a.csv {rest} --out o --jobs 1", "Report: o/report.html") for name, rest in WORKERS.items()),
     *((f"{PLAIN[name]}\n{PLAIN[name]} --fresh", r"\A(?!(.|\n)*from the store)") for name in WORKERS),
     *((f"{PLAIN[name]} --scheduler CLUSTER --jobs 2", "--jobs has no effect") for name in WORKERS),
-    *((f"{PLAIN[name]} --memory 2g", "heap stays as it is") for name in [*WORKERS, "recommend", *APPLIERS]),
+    *(
+        (f"{PLAIN[name]} --memory 2g", "heap stays as it is")
+        for name in [*WORKERS, "recommend", "export", "data convert", *APPLIERS]
+    ),
     *((f"{PLAIN[name]} --format {style}", sign) for name in PRINTERS for style, sign in FORMATS.items()),
     *((f"{command} --quiet --debug", "--quiet has no effect") for command in PLAIN.values()),
     *((f"{name} visits.csv {rest} --group guest --time day", sign) for name, (rest, sign) in STRUCTURED.items()),
@@ -106,6 +112,10 @@ ACTS = [
     (f"{PREDICT_FORMULAS} --no-formula-guard --formula-guard", r"predicted\n'=1\+1,(.|\n)*no effect"),
     (f"{PLAIN['predict']} --probabilities", "predicted,probability_no,probability_yes"),
     (f"{PLAIN['predict']} --probabilities --out p.csv\ndata show p.csv --class predicted", "predicted +class"),
+    (f"{PLAIN['predict']} --top 1 --positive no --all-columns", r"\Arank,row,customer,age,.*_no\n1,.*\n(?!2)"),
+    (f"{PLAIN['predict']} --threshold 0", r"\A(?!(.|\n)*,no\n)"),
+    (f"{PLAIN['score']} --by plan --positive no --threshold 0", r"basic .* 100% \(\d+ to 100\)"),
+    (f"{PLAIN['data convert']} --out c.arff", "-T c.arff"),
     (f"{PLAIN['predict']} --reasons", r"predicted,reasons\n.*,age=\d"),
     (f"{PLAIN['explain']} --metric auc --repeats 2 --seed 3", r"the AUC gets\s+worse(.|\n)*2\s+shuffles"),
     ("sweep a.csv --method boosted.toml --folds 2 --seed 4", r"(?s)\A(?!.*base\.C).*no effect.*2 folds with seed 4"),
@@ -158,6 +168,8 @@ CHANGES = [
     *((f"{name} {FAULTS / 'estimates/groups.csv'} {TREE}", "--independent") for name in ("tune", "evaluate")),
     ("data split a.csv --no-shuffle", "--shuffle"),
     ("data split a.csv", "--seed 1"),
+    *((PLAIN["export"], flag) for flag in ("--table t --keep customer", "--threshold 0.1")),
+    (f"{PLAIN['export']} --threshold 0.1", "--positive yes"),
     ("data corrupt a.csv", "--seed 2"),
 ]
 WARNS = [
@@ -190,6 +202,8 @@ WARNS = [
     (f"cv visits.csv {TREE} --group guest --independent", "--independent"),
     (f"tune a.csv {TREE} --metric recall --threshold auto", "--threshold auto"),
     (f"{PLAIN['predict']} --no-formula-guard --format json", "--no-formula-guard"),
+    (f"{PLAIN['predict']} --positive no", "--positive"),
+    (f"{PLAIN['export'].replace('.sql', '.onnx')} --keep customer", "--keep"),
     ("data show a.csv --sheet one", "--sheet"),
     ("data show book.xlsx --encoding utf-8", "--encoding"),
     ("data show here/dev --decimal ,", "--decimal"),
@@ -248,7 +262,7 @@ def test_it_changes_the_result(cli, commands, flag):
 
     def result(command):
         printed = cli(*shlex.split(command)).out
-        written = {file: file.read_text() for file in Path().glob("*.arff")}
+        written = {file: file.read_text() for file in [*Path().glob("*.arff"), *Path().glob("*.sql")]}
         for file in written:
             file.unlink()
         return printed, written

@@ -19,6 +19,7 @@ TRAINERS = [
     *("recommend", "data show", "data split", "data corrupt"),
 ]
 APPLIERS = [f"{name} reports/latest/models/clean.model" for name in ("predict", "score", "explain")]
+APPLIERS.append("data convert --like reports/latest/models/clean.model")
 CASES = [(command, file, [*form, *ROLES]) for command in TRAINERS for file, form in FILES.items()]
 CASES += [(command, file, form) for command in APPLIERS for file, form in FILES.items()]
 COMMANDS = [" ".join([command, file, *flags]) for command, file, flags in CASES]
@@ -59,6 +60,8 @@ def read_by(cli, monkeypatch):
     def run(command, code=0):
         if "clean.model" in command:
             cli(*shlex.split(f"tune clean.csv --keep-rows {TREE} {' '.join(ROLES)}"))
+        for converted in Path().glob("*.arff") if "convert" in command else ():
+            converted.unlink()
         monkeypatch.setattr(Schema, "encode", noting)
         cli(*shlex.split(command), code=code)
         return datasets[0] if datasets else None

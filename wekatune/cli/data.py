@@ -7,11 +7,11 @@ from wekatune.cli import flags, printing
 from wekatune.cli.command import Command, Commands, with_flags
 from wekatune.core.errors import InputError, WekatuneError
 from wekatune.core.notices import log, no_effect
-from wekatune.options.commands import ReadOptions, ShowOptions
+from wekatune.options.commands import ApplyOptions, ReadOptions, ShowOptions
 from wekatune.options.declaring import Options
-from wekatune.options.groups import Selection
+from wekatune.options.groups import Dialect, Selection
 
-app = typer.Typer(help="Fetch, split, describe and corrupt datasets.", cls=Commands, no_args_is_help=True)
+app = typer.Typer(help="Fetch, split, describe, corrupt and convert datasets.", cls=Commands, no_args_is_help=True)
 _SUITES = Path("arff")
 _STUDY_SEED = 42
 
@@ -119,6 +119,36 @@ def corrupt(
     target = _new_file(out if names_a_file else out / f"{name}.arff")
     write_arff(target, damage.apply(loaded.joined(), level, seed), name)
     print(target)
+
+
+@app.command(cls=Command)
+@with_flags
+def convert(
+    file: flags.File,
+    like: Annotated[Path, typer.Option(metavar="MODEL", help="The model that the rows are for.")],
+    messages: flags.Messages,
+    options: Annotated[Options, ApplyOptions],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A new .arff file. Default: NAME.arff.")] = None,
+) -> None:
+    """Write new rows as the ARFF that plain Weka needs to apply a saved model to them."""
+    from wekatune.cli.inputs import load_model, refuse_as_output
+    from wekatune.data.arff_output import write_arff_in_chunks
+    from wekatune.data.paths import dataset_name
+    from wekatune.data.reading import read_chunks
+    from wekatune.data.schema import UnreadCells
+    from wekatune.model.file import read_bytes, weka_command
+
+    target = _new_file(out or Path(f"{dataset_name(file)}.arff"))
+    refuse_as_output(target, [".arff"], inputs=[])
+    schema = load_model(like, options).schema
+    if not schema.columns and any(field.kind == "date" for field in schema.fields):
+        raise InputError(f"{like}: Weka saved it, with a date that has a format of its own. Convert the rows in Weka.")
+    unread = UnreadCells()
+    chunks = (schema.encode(table, unread) for table in read_chunks(file, options.part(Dialect), schema))
+    write_arff_in_chunks(target, chunks, dataset_name(file))
+    unread.report(str(file))
+    print(target)
+    log.info("Plain Weka applies the model to it with:\n%s", weka_command(read_bytes(like), schema, like, target))
 
 
 def _new_file(path: Path) -> Path:

@@ -65,7 +65,7 @@ class Declaration:
 class Dataset:
     """A nominal value is the index of its label, and a missing value is NaN.
 
-    `positive`, `groups` and `times` steer scoring and resampling. They are never handed to a learner.
+    `positive`, `groups`, `times` and `by` steer scoring and resampling. They are never handed to a learner.
     """
 
     attributes: tuple[Attribute, ...]
@@ -81,6 +81,8 @@ class Dataset:
     """Rows with the same number belong together, and folds never separate them."""
     times: Floats | None = None
     """When each row happened, if models must be tested on later rows than they were fitted on."""
+    by: NDArray[np.object_] | None = None
+    """Each row's cell in the column that scores are broken down by."""
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -203,7 +205,7 @@ class Dataset:
 
     def _arrays_by_row(self) -> dict[str, Any]:
         """The fields that have an entry for each row."""
-        arrays = {name: getattr(self, name) for name in ("values", "weights", "texts", "groups", "times")}
+        arrays = {name: getattr(self, name) for name in ("values", "weights", "texts", "groups", "times", "by")}
         return {name: array for name, array in arrays.items() if array is not None}
 
 

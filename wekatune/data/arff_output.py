@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wekatune.core.dataset import Attribute, Dataset, Floats, Ints
@@ -15,8 +15,16 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\
 
 
 def write_arff(path: Path, dataset: Dataset, relation: str) -> None:
+    write_arff_in_chunks(path, [dataset], relation)
+
+
+def write_arff_in_chunks(path: Path, chunks: Iterable[Dataset], relation: str) -> None:
     with replacing(path) as file:
-        file.writelines(line.encode() for line in arff_lines(dataset, relation))
+        for position, chunk in enumerate(chunks):
+            lines = arff_lines(chunk, relation)
+            if position:
+                next(lines)  # the header
+            file.writelines(line.encode() for line in lines)
 
 
 def arff_lines(dataset: Dataset, relation: str) -> Iterator[str]:

@@ -75,6 +75,10 @@ def read(column: Column, decimal: str, unit: str = "") -> Floats:
     return distinct_values.take(positions)
 
 
+def has_leading_zeros(column: Column) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column.texts, r"^0\d")).as_py())
+
+
 def _rewrite_plainly(texts: Any, decimal: str, unit: str) -> Any:
     """Rewrite an Arrow array of texts as programs write numbers. A text that is no number becomes a null."""
     bare = _strip_unit(texts, unit)

@@ -90,6 +90,13 @@ class Field:
             return _format_number(100 * value / self.scale) + "%"
         return _format_number(value / self.scale)
 
+    def in_words(self, value: float) -> str:
+        """Like `shown`, for a sentence: an amount has its currency."""
+        is_amount = self.unit not in ("", "%", numbers.ABBREVIATED) and not np.isnan(value)
+        if not is_amount:
+            return self.shown(value)
+        return f"{self.shown(value)} {self.unit}" if self.unit.isalpha() else f"{self.unit}{self.shown(value)}"
+
     def is_missing(self, text: str, missing: MissingValues) -> bool:
         """Tell whether a text that could not be read is a way to spell a missing value in this kind of column."""
         if self.kind in ("numeric", "date"):
@@ -200,10 +207,15 @@ class Schema:
         all_labels = (*target.labels, *unseen)
         return labels.read(column, all_labels, decimal), all_labels
 
-    def passed_through(self, table: Table) -> dict[str, Any]:
+    def passed_through(self, table: Table, *, used_too: bool = False) -> dict[str, Any]:
         """Return the cells of the columns that the model does not use, by name and as they were given."""
         used = {table.find(column_field.name) for column_field in self.fields}
-        return {column.name: _original_cells(column) for column in table.columns if column not in used}
+        return {column.name: _original_cells(column) for column in table.columns if used_too or column not in used}
+
+    @property
+    def missing_numbers(self) -> list[float]:
+        """The numbers that the user said stand for a missing value."""
+        return _given_as_numbers(MissingValues(self.dialect.missing))
 
     def _match_columns(self, table: Table) -> list[tuple[Field, Column | None]]:
         """Pair each field with the table's column of that name. Only the class may be without one."""

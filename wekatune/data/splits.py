@@ -21,7 +21,7 @@ from wekatune.data.schema import Schema
 from wekatune.data.structure import add_structure
 from wekatune.data.table import Column, Table, is_frame
 from wekatune.options.declaring import Options
-from wekatune.options.groups import Datasets, Dialect, Roles, Structure
+from wekatune.options.groups import Breakdown, Datasets, Dialect, Roles, Structure
 from wekatune.resampling import HeldOutThird, shuffled_positions
 
 _STUDY_TEST_PERCENT = 33
@@ -41,6 +41,8 @@ class Source:
     roles: Roles = field(default_factory=Roles)
     dialect: Dialect = field(default_factory=Dialect)
     keep_text: KeptText = "none"
+    by: str | None = None
+    """The column to break the scores down by."""
     # For what `roles` leaves open. An experiment of Weka's goes by positions.
     class_is_first: bool = False
     class_of_interest: int | None = None
@@ -65,6 +67,7 @@ class Split:
     test_extras: Mapping[str, Any] = field(default_factory=dict)
     structure: Structure = field(default_factory=Structure)
     """The columns that the rows' groups and times come from."""
+    by: str | None = None
 
     def joined(self) -> Dataset:
         """Return all rows, with the test rows first. That is their order before `split_by_recipe` cuts them."""
@@ -118,7 +121,7 @@ def load(source: Source) -> Split:
     if source.class_is_first and source.roles.class_name is None:
         source = replace(source, roles=replace(source.roles, class_name=table.columns[0].name))
     schema = infer_schema(table, source.roles, keep_text=source.keep_text)
-    train = add_structure(schema.encode(table), table, source.roles)
+    train = _encode(table, schema, source)
     train = replace(train, positive=positive_class(train, source.roles.positive))
     if source.roles.positive is None and source.class_of_interest in range(len(train.labels)):
         train = replace(train, positive=source.class_of_interest)
@@ -139,10 +142,18 @@ def load(source: Source) -> Split:
         arff=source.train if weka_reads_the_same else None,
         train_extras=schema.passed_through(table),
         structure=Structure(group=_as_spelled(table, source.roles.group), time=_as_spelled(table, source.roles.time)),
+        by=_as_spelled(table, source.by),
     )
     if source.test is None:
         return split
     return _add_test_part(split, source)
+
+
+def _encode(table: Table, schema: Schema, source: Source) -> Dataset:
+    dataset = add_structure(schema.encode(table), table, source.roles)
+    if source.by is None:
+        return dataset
+    return replace(dataset, by=table.require(source.by, "--by").texts.to_numpy(zero_copy_only=False))
 
 
 def _as_spelled(table: Table, name: str | None) -> str | None:
@@ -177,7 +188,7 @@ def _add_test_part(split: Split, source: Source) -> Split:
     table = read_table(source.test, source.dialect, schema)
     actual, labels = schema.actual_classes(table)
     _check_test_classes(table, actual, labels, split.train.labels)
-    test = add_structure(schema.encode(table), table, source.roles)
+    test = _encode(table, schema, source)
     test = replace(test, positive=split.train.positive)
     return replace(split, test=test, actual=actual, labels=labels, test_extras=schema.passed_through(table))
 
@@ -208,12 +219,15 @@ def positive_class(dataset: Dataset, named: str | None) -> int | None:
         if len(weights) != 2:
             return None
         return 1 if weights[1] <= weights[0] else 0
+    return find_class(named, dataset.labels)
 
+
+def find_class(named: str, labels: tuple[str, ...]) -> int:
     # The name is read like a cell of the class column, so that 1.0 finds the label 1.
     cell = Column("", pd.Series([named], dtype=object))
-    [position] = read_labels(cell, dataset.labels, ".")
+    [position] = read_labels(cell, labels, ".")
     if np.isnan(position):
-        raise InputError(f"--positive names no class: {named}. {near_match(named, dataset.labels)}")
+        raise InputError(f"--positive names no class: {named}. {near_match(named, labels)}")
     return int(position)
 
 
@@ -257,7 +271,8 @@ def sources_for(data: Any, options: Options) -> list[Source]:
         sources = find_sources(
             [path if isinstance(path, Source) else Path(path) for path in paths], selection.only, test
         )
-    return [replace(source, roles=options.part(Roles), dialect=options.part(Dialect)) for source in sources]
+    by = options.part(Breakdown).by
+    return [replace(source, roles=options.part(Roles), dialect=options.part(Dialect), by=by) for source in sources]
 
 
 def find_sources(paths: Sequence[Path | Source], only: Sequence[str] = (), test: Any = None) -> list[Source]:

@@ -17,6 +17,8 @@ from wekatune.metrics.registry import METRICS, brier
 from wekatune.model.build import Trained
 from wekatune.model.decision import Decision, fit_decision
 from wekatune.model.explanation import Explanation
+from wekatune.model.rules import Rules, find_rules
+from wekatune.model.subgroups import WeakSubgroup, weakest_subgroup
 from wekatune.search.blend.method import Blend
 from wekatune.search.context import SearchContext
 from wekatune.search.tuning import out_of_fold
@@ -25,6 +27,7 @@ _RARE = 0.3
 """A class is rare with under this part of an equal share: 15 % of the rows, where there are two classes."""
 _FEWEST_ROWS = 3
 _LABELS_SHOWN = 5
+_SECONDS_FOR_RULES = 3
 
 
 async def analyse_model(
@@ -67,7 +70,33 @@ async def analyse_model(
         explanation=explanation,
         used={field.name: field.kind for field in split.schema.fields if field is not split.schema.target},
         left_out=split.schema.left_out,
+        target=split.schema.target.name,
+        rules=await _rules(context, folds, by_fold, explanation),
+        weak_subgroup=_weak_subgroup(folds, by_fold),
     )
+
+
+async def _rules(
+    context: SearchContext, folds: ScoringFolds, by_fold: Sequence[Trained], explanation: Explanation | None
+) -> Rules | None:
+    """Of the fold with the most training rows. The other folds' test rows are among those, and cannot judge them."""
+    position = max(range(len(folds.folds)), key=lambda position: len(folds.folds[position][0]))
+    train, _ = fold = folds.folds[position]
+    one_fold = replace(folds, repeats=[[fold]])
+    test = replace(one_fold.scored_rows([by_fold[position]]), further_variance=1)
+    if train.dataset.sparse or not test.predictions.total or context.runner.seconds_left < _SECONDS_FOR_RULES:
+        return None
+    importance = {each.column: each.mean for each in explanation.importances} if explanation else {}
+    names = [attribute.name for attribute in train.dataset.attributes]
+    columns = sorted(train.dataset.features, key=lambda column: -importance.get(names[column], 0))
+    return await find_rules(context.runner.uncounted(), train, test, by_fold[position].decision, columns)
+
+
+def _weak_subgroup(folds: ScoringFolds, by_fold: Sequence[Trained]) -> WeakSubgroup | None:
+    """What the folds share moves all rows' errors alike, so it adds nothing to the variance of a gap between them."""
+    positions = folds.labelled_test_rows.index
+    unused = {name: cells[positions] for name, cells in folds.unused_columns.items()}
+    return weakest_subgroup(replace(folds.scored_rows(by_fold), further_variance=1), unused)
 
 
 def _warn_of_one_answer(name: str, train: Dataset, predictions: Predictions) -> None:

@@ -12,17 +12,18 @@ from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.files import file_stem
 from wekatune.core.folder import OutputFolder
 from wekatune.core.notices import log
+from wekatune.core.shell import command_line
 from wekatune.data.arff_output import arff_lines
 from wekatune.data.csv_output import csv_lines, plain_rows
 from wekatune.data.splits import Split
 from wekatune.experiment.compare_dataset import Compared
-from wekatune.experiment.plan import Plan
+from wekatune.experiment.plan import METHOD, Plan
 from wekatune.experiment.prediction_frames import contenders_frame, prediction_frame
 from wekatune.experiment.record import InPlainWeka
 from wekatune.experiment.scoring import ScoringFolds
 from wekatune.experiment.tune_dataset import Tuned
 from wekatune.model.decision import Decision
-from wekatune.model.file import to_bytes, warn_if_unloadable
+from wekatune.model.file import to_bytes, warn_if_unloadable, weka_command
 from wekatune.model.model import Model
 from wekatune.search.grid import stock
 
@@ -38,12 +39,21 @@ def save_model(out: OutputFolder, tuned: Tuned, model: Model) -> Path:
         warn_if_unloadable(content, path)
     if model.metadata.decision.rule:  # in plain Weka, the rule leaves only probabilities of 0 and 1
         out.write(f"models/{stem}.probabilities.model", to_bytes(model.without_rule()))
-    _save_text(out, tuned, stem, rebuilt=path.with_suffix(".rebuilt.model"))
+    _save_text(out, tuned, stem, path.with_suffix(".rebuilt.model"), _on_new_rows(content, model, path))
     _save_frame(out, f"predictions/{stem}.csv", prediction_frame(tuned))
     return path
 
 
-def _save_text(out: OutputFolder, tuned: Tuned, stem: str, rebuilt: Path) -> None:
+def _on_new_rows(content: bytes, model: Model, path: Path) -> list[str]:
+    arff = Path("new-rows.arff")
+    return [
+        "To apply it in plain Weka, first convert the new rows, here new-rows.csv, and then predict:",
+        command_line(["wekatune", "data", "convert", "new-rows.csv", "--like", str(path), "--out", str(arff)]),
+        weka_command(content, model.schema, path, arff),
+    ]
+
+
+def _save_text(out: OutputFolder, tuned: Tuned, stem: str, rebuilt: Path, on_new_rows: list[str]) -> None:
     """The model as text, after any Weka command that rebuilds it from an ARFF file of its training rows."""
     split = tuned.folds.split
     final = tuned.final
@@ -60,7 +70,7 @@ def _save_text(out: OutputFolder, tuned: Tuned, stem: str, rebuilt: Path) -> Non
         ]
     if not _is_ascii(split.train):
         lines.append("The ARFF is in UTF-8. For Weka's windows on Windows, set fileEncoding=utf-8 in RunWeka.ini.")
-    out.write(f"models/{stem}.txt", "\n".join([*lines, "", final.fit.fitted.facts.text]))
+    out.write(f"models/{stem}.txt", "\n".join([*lines, "", *on_new_rows, "", final.fit.fitted.facts.text]))
 
 
 def _as_arff(out: OutputFolder, split: Split, folder: str) -> Path:
@@ -75,20 +85,24 @@ def cv_in_plain_weka(out: OutputFolder, tuned: Tuned, plan: Plan) -> InPlainWeka
     dataset = tuned.folds.split.train
     arff = _as_arff(out, tuned.folds.split, "models")
     learner = stock.as_wekas_learner(plan.method, plan.search, Rows.of(dataset))
-    if learner is None or dataset.is_structured or tuned.final.decision != Decision():
+    choices = [trained.fit.choice for trained in (tuned.final, *tuned.scored[METHOD])]
+    skips_settings = any(trial.refusal for choice in choices for trial in choice.trials)  # Weka would stop there
+    if learner is None or skips_settings or dataset.is_structured or tuned.final.decision != Decision():
         return InPlainWeka(str(arff))
     folds = plan.resampling
     return InPlainWeka(str(arff), cross_validation_command(learner, arff, dataset.class_index, folds.folds, folds.seed))
 
 
 def save_comparison(out: OutputFolder, compared: Compared) -> InPlainWeka:
-    """The folds, any predictions, and the rows for the Experimenter."""
+    """The folds, and the rows for the Experimenter."""
     split = compared.folds.split
     _save_folds(out, compared.folds)
-    if compared.scored:
-        path = _save_frame(out, f"predictions/{file_stem(split.name)}.comparison.csv", contenders_frame(compared))
-        log.info("Each row's predictions: %s", path)
     return InPlainWeka(str(_as_arff(out, split.as_one_part(), "folds")))
+
+
+def save_predictions(out: OutputFolder, compared: Compared, run_name: str) -> None:
+    name = f"predictions/{file_stem(compared.result.dataset)}.{run_name}.csv"
+    log.info("Each row's predictions: %s", _save_frame(out, name, contenders_frame(compared)))
 
 
 def _save_frame(out: OutputFolder, name: str, frame: pd.DataFrame) -> Path:

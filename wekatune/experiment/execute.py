@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from wekatune.backends.registry import BACKENDS
+from wekatune.core.errors import listed
 from wekatune.core.folder import OutputFolder
 from wekatune.core.notices import collected_warnings, log, no_effect
 from wekatune.data.batch import Failure, for_each
@@ -20,7 +21,7 @@ from wekatune.execution.progress import Listener, Progress
 from wekatune.execution.resources import open_runner
 from wekatune.execution.runner import Runner
 from wekatune.experiment.archive import load_runs, save_run
-from wekatune.experiment.artefacts import cv_in_plain_weka, save_comparison, save_model
+from wekatune.experiment.artefacts import cv_in_plain_weka, save_comparison, save_model, save_predictions
 from wekatune.experiment.compare_dataset import Compared, compare_on_dataset
 from wekatune.experiment.contenders import ContenderFitter
 from wekatune.experiment.cv_dataset import cross_validate
@@ -79,6 +80,8 @@ def execute_plan(
     run = _record(command, plan, results, failures, warnings, runner.progress)
     if out and results:
         run = save_run(out.path, run)
+        for compared in work.compared.values():
+            save_predictions(out, compared, run.name)
     return Finished(run, work.tuned, work.model_files, work.compared)
 
 
@@ -127,6 +130,7 @@ class _DatasetWork:
         # Here the costs only score, and the training times that are reported must be Weka's.
         search = replace(self.plan.search, cost_matrix=None, engine="staged")
         fitter = ContenderFitter(SearchContext(self.runner, search), split.name, self.outsiders)
+        _warn_of_shared_text(self.plan, split)
         compared = await compare_on_dataset(fitter, split, self.plan, keep_predictions=self.keep_predictions)
         if self.keep_predictions:
             self.compared[split.name] = compared
@@ -145,7 +149,15 @@ class _DatasetWork:
         fitter = ContenderFitter(SearchContext(self.runner, self.plan.search), split.name, self.outsiders)
         tuned = await tune_on_dataset(fitter, split, self.plan, analyse=len(self.sources) == 1)
         self._keep(tuned)
-        return tuned.result
+        result = tuned.result
+        if result.analysis is None or split.name not in self.model_files:
+            return result
+        data = self.sources[0].train if self.sources[0].test is None else self.sources[0].test
+        files = {
+            "model_file": str(self.model_files[split.name]),
+            "data_file": str(data) if isinstance(data, Path) else "",
+        }
+        return structs.replace(result, analysis=structs.replace(result.analysis, **files))
 
     def _keep(self, tuned: Tuned) -> None:
         name = tuned.result.dataset
@@ -244,6 +256,16 @@ def _warn_of_shifted_columns(method: GridMethod, split: Split) -> None:
         )
 
 
+def _warn_of_shared_text(plan: Plan, split: Split) -> None:
+    others = [contender.name for contender in plan.contenders if not contender.reads_text]
+    if others and split.train.texts is not None:
+        log.warning(
+            "%s: the words of its texts are features for %s too, through a StringToWordVector that wekatune adds.",
+            split.name,
+            listed(others, most=3),
+        )
+
+
 def _warn_of_data(results: list[Result]) -> None:
     skewed = [result.dataset for result in results if result.classes_differ]
     if skewed:
@@ -266,6 +288,8 @@ def _warn_of_skipped_work(plan: Plan, results: list[Result]) -> None:
         for contender, entry in zip(plan.contenders, result.entries, strict=False):
             if entry.refusal:
                 log.warning("%s has no score on %s: %s", contender.heading, result.dataset, entry.refusal)
+            elif unclassified := result.about_unclassified(entry, contender.heading):
+                log.warning("%s", unclassified)
     for refusal, (first, *others) in list(_refused_trials(results).items())[:_REFUSALS_SHOWN]:
         skipped = f"{first} and {len(others)} more" if others else first
         log.warning("Skipped %s: %s", skipped, refusal)

@@ -11,8 +11,8 @@ from wekatune.experiment.compare_dataset import Compared
 from wekatune.experiment.plan import BASELINE, METHOD, YARDSTICK
 from wekatune.experiment.scoring import ScoringFolds
 from wekatune.experiment.tune_dataset import Tuned
+from wekatune.model.answers import renamed_apart
 from wekatune.model.build import Trained
-from wekatune.model.prediction import renamed_apart
 
 
 def prediction_frame(tuned: Tuned, *, typed: bool = False) -> pd.DataFrame:
@@ -30,8 +30,7 @@ def prediction_frame(tuned: Tuned, *, typed: bool = False) -> pd.DataFrame:
         answers["nb_predicted"] = names[_labels(tuned.scored[YARDSTICK])].tolist()
     answers |= _probabilities(folds, tuned.scored[METHOD])
 
-    unused = folds.split.test_extras if folds.estimate == "test part" else folds.split.train_extras
-    inputs = renamed_apart({name: cells[folds.test_rows] for name, cells in unused.items()}, answers)
+    inputs = renamed_apart({name: cells[folds.test_rows] for name, cells in folds.unused_columns.items()}, answers)
     return pd.DataFrame(answers | inputs).sort_values("row", kind="stable", ignore_index=True)
 
 

@@ -15,10 +15,13 @@ from wekatune.metrics.statistics import wilson_interval
 from wekatune.model.decision import Decision
 from wekatune.model.explanation import Explanation
 from wekatune.model.model import ErrorEstimate
+from wekatune.model.rules import Rules
+from wekatune.model.subgroups import Breakdown, WeakSubgroup
 from wekatune.options.groups import Structure
 from wekatune.search.choice import Choice, Trial
 
 VERSION = 3
+_ROUNDING = 1e-9
 Command = Literal["tune", "evaluate", "compare", "cv"]
 Estimate = Literal["test part", "held-out third", "nested cross-validation", "cross-validation"]
 DependenceKind = Literal["group", "twins", "time"]
@@ -135,6 +138,13 @@ class ModelAnalysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
     """The kind of each column that it learnt from."""
     left_out: dict[str, str]
     """Why each other column was not used."""
+    target: str = ""
+    """The name of the class column."""
+    rules: Rules | None = None
+    weak_subgroup: WeakSubgroup | None = None
+    model_file: str = ""
+    data_file: str = ""
+    """These two are for the commands that the page offers."""
 
 
 class Evaluation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -189,6 +199,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One for each of the plan's scored methods. `cv` scores only the first."""
     search: SearchSummary | None = None
     analysis: ModelAnalysis | None = msgspec.field(default=None, name="insight")
+    breakdown: Breakdown | None = None
     evaluation: Evaluation | None = None
     in_plain_weka: InPlainWeka | None = None
     classes_differ: bool = False
@@ -203,6 +214,16 @@ class Result(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def positive_label(self) -> str | None:
         return None if self.positive is None else self.labels[self.positive]
+
+    def about_unclassified(self, entry: Entry, heading: str) -> str | None:
+        """A caution, if the entry's contender gave some rows no label."""
+        share = 1 - sum(map(sum, entry.confusion)) / self.scored if entry.confusion else 0
+        if share < _ROUNDING:
+            return None
+        return (
+            f"{heading} leaves {share:.1%} of the rows of {self.dataset} unclassified. As in Weka, those count as no "
+            "error, so judge it by its accuracy."
+        )
 
     def error(self, position: int) -> float | None:
         wrong = self.entries[position].wrong

@@ -1,14 +1,15 @@
 """Turns the contenders' fits on a dataset's folds into its result."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from wekatune.core.dataset import Floats, Fold, Ints
+from wekatune.core.dataset import Floats, Fold, Ints, Rows
 from wekatune.data.splits import Split
 from wekatune.experiment import diagnostics
 from wekatune.experiment.outside import FoldNumber
@@ -20,6 +21,7 @@ from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import METRICS, TRAINING_TIME, find_metric
 from wekatune.metrics.uncertainty import effective_rows
 from wekatune.model.build import Trained
+from wekatune.model.subgroups import ScoredRows
 from wekatune.resampling import SearchFolds
 
 _PERIODS = 6
@@ -76,6 +78,22 @@ class ScoringFolds:
 
     def pooled_predictions(self, by_fold: Sequence[Trained]) -> Predictions:
         return Predictions.joined(self.predictions(by_fold))
+
+    @property
+    def labelled_test_rows(self) -> Rows:
+        """In the order of the pooled predictions."""
+        _, first_test = self.folds[0]
+        return Rows(first_test.dataset, self.test_rows[~np.isnan(np.concatenate(self.actual))])
+
+    def scored_rows(self, by_fold: Sequence[Trained]) -> ScoredRows:
+        further_variance = _VARIANCE_OF_SHARED_ROWS if self.is_cross_validation else 1
+        rows = self.labelled_test_rows.copy_out()
+        return ScoredRows(rows, self.pooled_predictions(by_fold), self.split.schema, further_variance)
+
+    @property
+    def unused_columns(self) -> Mapping[str, Any]:
+        """Their cells, in the file that the test rows come from."""
+        return self.split.test_extras if self.estimate == "test part" else self.split.train_extras
 
 
 def metrics_of(plan: Plan) -> dict[str, Metric]:
@@ -166,9 +184,8 @@ def independent_rows(folds: ScoringFolds, pooled: Predictions) -> float | None:
     """See `Result.independent_rows`."""
     if not pooled.total:
         return None
-    _, first_test = folds.folds[0]
-    dataset = first_test.dataset
-    scored = folds.test_rows[~np.isnan(np.concatenate(folds.actual))]
+    dataset = folds.labelled_test_rows.dataset
+    scored = folds.labelled_test_rows.index
     sizes = [effective_rows(pooled)]
     if dataset.groups is not None:
         sizes.append(effective_rows(pooled, dataset.groups[scored]))

@@ -20,6 +20,7 @@ from wekatune.model.build import ModelBuilder, Trained
 from wekatune.model.leakage import warn_of_leakage
 from wekatune.model.model import Model
 from wekatune.model.prediction import POOR_PROBABILITIES
+from wekatune.model.subgroups import breakdown
 from wekatune.resampling import CrossValidation, HeldOutThird
 from wekatune.search.kinds import AnyMethod, OutsideMethod
 
@@ -67,6 +68,9 @@ async def tune_on_dataset(fitter: ContenderFitter, split: Split, plan: Plan, *, 
     explanation = builder.explain(by_fold, folds.folds) if will_explain else None
     model = builder.model(final, split.train, predictions, explanation)
     model = model.with_metadata(structure=split.structure, estimate=result.error_estimate)
+    if split.by and predictions.total:
+        rows = folds.scored_rows(by_fold)
+        result = replace(result, breakdown=breakdown(rows, split.by, rows.rows.by, builder.metric))
     if analyse:
         warn_of_leakage(split.name, split.train)
     if analyse and predictions.total:

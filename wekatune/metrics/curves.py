@@ -20,6 +20,17 @@ class ThresholdCurve(msgspec.Struct, frozen=True):
     hits: list[float]
     alarms: list[float]
 
+    @property
+    def total(self) -> float:
+        return self.hits[-1] + self.alarms[-1]
+
+    @property
+    def hits_by_tenth(self) -> list[float]:
+        """In each tenth of the rows, from those rated highest. Rows of equal probability are shared out evenly."""
+        picked = np.add(self.hits, self.alarms)
+        so_far = np.interp(np.linspace(0, self.total, 11), [0, *picked], [0, *self.hits])
+        return list(np.diff(so_far).tolist())
+
 
 def counts_by_threshold(predictions: Predictions, label: int) -> tuple[Floats, Floats, Floats]:
     """The class's distinct probabilities, falling, and for each the weight of the hits and of the false alarms."""
@@ -31,12 +42,14 @@ def counts_by_threshold(predictions: Predictions, label: int) -> tuple[Floats, F
 
 
 def threshold_curve(predictions: Predictions, label: int) -> ThresholdCurve:
-    """Few enough points to store, which still give exact counts at each step of the page's slider."""
+    """Few enough points to store, which still give exact counts at each tenth, and at each step of the slider."""
     thresholds, hits, false_alarms = counts_by_threshold(predictions, label)
     steps = np.arange(SLIDER_STEPS + 1) / SLIDER_STEPS
     for_the_slider = np.searchsorted(-thresholds, -steps, side="right") - 1
     for_the_charts = np.linspace(0, len(thresholds) - 1, _CURVE_POINTS).astype(int)
-    kept = np.union1d(for_the_slider.clip(min=0), for_the_charts)
+    picked = hits + false_alarms
+    at_tenths = np.searchsorted(picked, np.arange(1, 10) / 10 * picked[-1])
+    kept = np.unique(np.concatenate([for_the_slider, for_the_charts, at_tenths, at_tenths - 1]).clip(min=0))
     return ThresholdCurve(label, thresholds[kept].tolist(), hits[kept].tolist(), false_alarms[kept].tolist())
 
 

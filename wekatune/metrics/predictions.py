@@ -55,6 +55,15 @@ class Predictions:
             decided=np.concatenate([part.predicted for part in parts]) if has_rule else None,
         )
 
+    def take(self, rows: Flags) -> Self:
+        return replace(
+            self,
+            probabilities=self.probabilities[rows],
+            actual=self.actual[rows],
+            weights=self.weights[rows],
+            decided=None if self.decided is None else self.decided[rows],
+        )
+
     def constant(self, class_weights: Floats) -> Self:
         """The same rows, each given the classes' overall shares as its probabilities."""
         shares = np.tile(class_weights / class_weights.sum(), (len(self.actual), 1))

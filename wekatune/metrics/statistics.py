@@ -112,7 +112,9 @@ def wilson_interval(rate: float, rows: float) -> tuple[float, float]:
     centre = rate + z * z / (2 * rows)
     margin = z * math.sqrt(rate * (1 - rate) / rows + (z / (2 * rows)) ** 2)
     divisor = 1 + z * z / rows
-    return max((centre - margin) / divisor, 0), min((centre + margin) / divisor, 1)
+    low = (centre - margin) / divisor
+    high = (centre + margin) / divisor
+    return min(max(low, 0), rate), max(min(high, 1), rate)  # rounding must not put the rate outside
 
 
 class Tally(NamedTuple):

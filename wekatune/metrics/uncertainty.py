@@ -37,6 +37,17 @@ def _student_factor(clusters: int) -> float:
     return float(stdtrit(clusters - 1, LEVEL / 2) / ndtri(LEVEL / 2)) ** 2
 
 
+def gap_score(rate: float, rows: float, other_rate: float, other_rows: float) -> float:
+    """By how many standard errors one rate lies above another. This is the G-test's, which holds for few events too."""
+    from scipy.special import rel_entr
+
+    pooled = (rate * rows + other_rate * other_rows) / (rows + other_rows)
+    g = 0.0
+    for each, count in ((rate, rows), (other_rate, other_rows)):
+        g += 2 * count * (rel_entr(each, pooled) + rel_entr(1 - each, 1 - pooled))
+    return float(np.sign(rate - other_rate) * np.sqrt(max(g, 0)))
+
+
 def standard_score(differences: Floats, clusters: Ints | None = None) -> float:
     """By how many standard errors the sum lies above 0, if each cluster's own sum is as likely to be + as -."""
     if clusters is not None:

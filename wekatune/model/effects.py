@@ -31,7 +31,7 @@ def partial_dependence(rows: UnseenRows, column: int, most_rows: int) -> Partial
     classes = moving_most if positive is None else [positive]
     return PartialDependence(
         column=field.name,
-        values=[field.shown(value) for value in values],
+        values=[field.in_words(value) for value in values],
         positions=[] if field.kind == "nominal" else values[~np.isnan(values)].tolist(),
         probabilities={rows.dataset.labels[label]: means[:, label].tolist() for label in classes},
     )

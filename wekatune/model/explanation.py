@@ -55,6 +55,7 @@ def explain(
     ranked = importances(to_shuffle, metric, repeats, random)
 
     helpful = [column for column, each in ranked.items() if each.mean > 0 and column not in rows.dataset.text_columns]
+    helpful.sort(key=lambda column: not ranked[column].is_clear)
     to_average = _rows_within(for_each_part / (_MOST_EFFECTS * MOST_VALUES), rows)
     effects = [partial_dependence(rows, column, to_average) for column in helpful[:_MOST_EFFECTS]]
     return Explanation(metric.name, len(to_shuffle), repeats, list(ranked.values()), effects)

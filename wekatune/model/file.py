@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from wekatune.backends.weka import arff, conversion, instances, serialization
+from wekatune.backends.weka.command_line import prediction_command
 from wekatune.backends.weka.installation import missing_package
 from wekatune.core.documents import Json, Migrations, parse_document
 from wekatune.core.errors import InputError, RefusedError
@@ -51,6 +52,11 @@ def read_bytes(path: Path) -> bytes:
 
 def read_model(path: Path) -> Model:
     return from_bytes(read_bytes(path), path)
+
+
+def weka_command(content: bytes, schema: Schema, path: Path, rows: Path) -> str:
+    """The command with which plain Weka applies the model to an ARFF file."""
+    return prediction_command(serialization.class_name(content), path, rows, schema.class_index)
 
 
 def warn_if_unloadable(content: bytes, path: Path) -> None:

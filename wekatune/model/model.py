@@ -6,14 +6,16 @@ import msgspec
 import numpy as np
 
 from wekatune.core.dataset import Dataset, Floats, Ints
+from wekatune.core.errors import InputError, listed
 from wekatune.data.schema import Schema
+from wekatune.data.splits import find_class
 from wekatune.metrics.measure import Metric
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import find_metric
-from wekatune.model.decision import Decision
+from wekatune.model.decision import Decision, DecisionRule
 from wekatune.model.drift import DriftWatch, Histogram
 from wekatune.model.training_rows import TrainingRows
-from wekatune.options.groups import Structure
+from wekatune.options.groups import NewDecision, Structure
 from wekatune.predictors.protocol import Predictor
 
 VERSION = 3
@@ -88,6 +90,24 @@ class Model:
 
     def with_metadata(self, **changes: object) -> "Model":
         return Model(self.predictor, msgspec.structs.replace(self.metadata, **changes))
+
+    def class_of_interest(self, flag: str) -> int:
+        """`flag` is what needs it."""
+        if self.metadata.positive is None:
+            classes = listed(self.schema.target.labels, most=10)
+            raise InputError(f"{flag} needs the class of interest. Name it with --positive: the classes are {classes}.")
+        return self.metadata.positive
+
+    def deciding_by(self, options: NewDecision) -> "Model":
+        """The same probabilities, with another class of interest or a threshold in place of its own rule."""
+        labels = self.schema.target.labels
+        model = self if options.positive is None else self.with_metadata(positive=find_class(options.positive, labels))
+        rule = self.metadata.decision.rule
+        if options.threshold is not None:
+            rule = DecisionRule.at_threshold(options.threshold, model.class_of_interest("--threshold"), len(labels))
+        elif rule and model.metadata.positive != self.metadata.positive and rule.kind == "threshold":
+            rule = DecisionRule("least cost", rule.costs)  # it answers as before, but its threshold was another class's
+        return model.with_metadata(decision=Decision(self.metadata.decision.calibration, rule))
 
     def without_rule(self) -> "Model":
         return self.with_metadata(decision=Decision(self.metadata.decision.calibration))

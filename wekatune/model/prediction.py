@@ -1,24 +1,20 @@
-"""Applies a saved model to a file or a frame."""
+"""Applies a saved model to a file or a frame of labelled rows."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from wekatune.core.dataset import Dataset
 from wekatune.core.errors import InputError
 from wekatune.core.notices import log
-from wekatune.data.reading import read_chunks, read_table
-from wekatune.data.schema import UnreadCells
+from wekatune.data.reading import read_table
 from wekatune.data.structure import group_codes, with_missing_apart
 from wekatune.data.table import Table
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.uncertainty import effective_rows
-from wekatune.model.drift import warn_of_drift
 from wekatune.model.model import Model
-from wekatune.model.reasons import reasons_by_row
+from wekatune.model.subgroups import Breakdown, ScoredRows, breakdown
 from wekatune.options.groups import Dialect
 
 POOR_PROBABILITIES = (
@@ -28,45 +24,10 @@ POOR_PROBABILITIES = (
 _LABELS_SHOWN = 5
 
 
-def predict_rows(
-    model: Model, data: Any, dialect: Dialect, *, probabilities: bool, reasons: bool = False, typed: bool = False
-) -> Iterator[pd.DataFrame]:
-    """A chunk at a time: the columns that the model does not use, such as identifiers, and then its answers.
-
-    `typed` gives the labels the type that the class had in Python, such as whole numbers.
-    """
-    target = model.schema.target
-    names = [target.typed(label) for label in target.labels] if typed else list(target.labels)
-    name_of_label = np.array([*names, ""], dtype=object)  # an unclassified row's label is -1
-    if probabilities and model.metadata.poor_probabilities:
-        log.warning(POOR_PROBABILITIES)
-    unread = UnreadCells()
-    watch = model.drift_watch(of_class=False)
-    for table in read_chunks(data, dialect, model.schema):
-        rows = _with_groups(model.schema.encode(table, unread), table, model)
-        watch.add(rows)
-        by_class = model.probabilities(rows)
-        labels = model.labels(by_class)
-        answers: dict[str, Any] = {"predicted": name_of_label[labels].tolist()}
-        if probabilities:
-            for label, column in zip(target.labels, by_class.T, strict=True):
-                answers[f"probability_{label}"] = column
-        if reasons:
-            answers["reasons"] = reasons_by_row(model, rows, by_class, labels)
-        yield pd.DataFrame(renamed_apart(model.schema.passed_through(table), answers) | answers)
-    unread.report(table.source)
-    warn_of_drift(table.source, watch.drifted())
-
-
-def _with_groups(rows: Dataset, table: Table, model: Model) -> Dataset:
+def with_groups(rows: Dataset, table: Table, model: Model) -> Dataset:
     """If the model's training rows had groups, and this table has their column too."""
     column = table.find(model.metadata.structure.group) if model.metadata.structure.group else None
     return replace(rows, groups=with_missing_apart(group_codes(column))) if column else rows
-
-
-def renamed_apart(inputs: Mapping[str, Any], answers: Mapping[str, Any]) -> dict[str, Any]:
-    """The user's columns, under names that no column of the answers has."""
-    return {f"{name} (input)" if name in answers else name: cells for name, cells in inputs.items()}
 
 
 @dataclass(frozen=True)
@@ -80,6 +41,15 @@ class LabelledRows:
     training_share: float
     """Of the rows that the model was fitted on."""
     independent_rows: float
+    table: Table
+
+    def breakdown(self, model: Model, by: str) -> Breakdown:
+        column = self.table.require(by, "--by")
+        actual, _ = model.schema.actual_classes(self.table)
+        labelled = np.flatnonzero(~np.isnan(actual))
+        unseen_groups = model.metadata.rows_a_group if self.rows.groups is None else 1
+        scored = ScoredRows(self.rows.take(labelled), self.predictions, model.schema, unseen_groups)
+        return breakdown(scored, column.name, column.texts.to_numpy(zero_copy_only=False)[labelled], model.metric)
 
 
 def predict_labelled(model: Model, data: Any, dialect: Dialect) -> LabelledRows:
@@ -96,7 +66,7 @@ def predict_labelled(model: Model, data: Any, dialect: Dialect) -> LabelledRows:
         )
     if unseen:
         log.warning("%s: training never saw the class %s, so those rows are errors.", table.source, unseen)
-    rows = _with_groups(model.schema.encode(table), table, model)
+    rows = with_groups(model.schema.encode(table), table, model)
     training_rows = model.metadata.training_rows
     training_share = training_rows.share_in(rows) if training_rows else 0.0
     predictions = model.predictions(model.probabilities(rows), actual, rows.weights)
@@ -104,7 +74,7 @@ def predict_labelled(model: Model, data: Any, dialect: Dialect) -> LabelledRows:
         independent_rows = max(effective_rows(predictions) / model.metadata.rows_a_group, 1)
     else:
         independent_rows = effective_rows(predictions, rows.groups[~np.isnan(actual)])
-    return LabelledRows(rows, predictions, labels, training_share, independent_rows)
+    return LabelledRows(rows, predictions, labels, training_share, independent_rows, table)
 
 
 def about_training_rows(model: Model, share: float) -> str:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -69,12 +71,33 @@ def decimal_mark(flag: str, given: Any) -> str:
 
 
 def threshold(flag: str, given: Any) -> float | str:
-    if str(given).lower() == "auto":
-        return "auto"
-    with suppress(ValueError, TypeError):
-        if 0 <= float(given) <= 1:
-            return float(given)
-    raise InputError(f"{flag} is {given}. Give a probability from 0 to 1, such as 0.2, or auto.")
+    return "auto" if str(given).lower() == "auto" else probability(flag, given, also=", or auto")
+
+
+def probability(flag: str, given: Any, also: str = "") -> float:
+    with suppress(ValueError, ArithmeticError):
+        text = str(given).strip()
+        value = float(Decimal(text[:-1]) / 100) if text.endswith("%") else float(text)
+        if 0 <= value <= 1:
+            return value
+    raise InputError(f"{flag} is {given}. Give a probability from 0 to 1, such as 0.2 or 20%{also}.")
+
+
+@dataclass(frozen=True)
+class Share:
+    percent: float
+
+
+def top(flag: str, given: Any) -> int | Share:
+    if isinstance(given, Share):
+        return given
+    text = str(given).strip()
+    with suppress(ValueError):
+        if text.endswith("%") and 0 < float(text[:-1]) <= 100:
+            return Share(float(text[:-1]))
+        if int(text) > 0:
+            return int(text)
+    raise InputError(f"{flag} is {given}. Give a count of rows, such as 200, or a percentage, such as 10%.")
 
 
 def seconds(flag: str, given: Any) -> float:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from wekatune.options.groups import (
+    AnswerOptions,
+    Breakdown,
     ColumnKinds,
     ColumnUse,
     ComparisonDesign,
@@ -19,6 +21,7 @@ from wekatune.options.groups import (
     MethodName,
     MethodOptions,
     MissingSpellings,
+    NewDecision,
     Roles,
     Scoring,
     SearchOptions,
@@ -43,7 +46,9 @@ class ModelOptions(TimeLimit, DecisionOptions, SearchOptions, MethodOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TuneOptions(Workplace, Dialect, Independence, Structure, ColumnKinds, ColumnUse, ModelOptions, Scoring, Datasets):
+class TuneOptions(
+    Workplace, Dialect, Independence, Structure, ColumnKinds, ColumnUse, ModelOptions, Breakdown, Scoring, Datasets
+):
     pass
 
 
@@ -107,3 +112,18 @@ class RecommendOptions(Heap, ReadOptions):
 @dataclass(frozen=True, kw_only=True)
 class ApplyOptions(Heap, Dialect):
     """For the commands that apply a saved model to a file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions(ApplyOptions, NewDecision, AnswerOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions(ApplyOptions, NewDecision, Breakdown):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions(Heap, NewDecision):
+    pass

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from wekatune.core.errors import near_match
+from wekatune.core.errors import InputError, near_match
 
 Group = TypeVar("Group")
 Check = Callable[[str, Any], Any]
@@ -42,6 +42,8 @@ def option(default: Any, help: str, metavar: str = "", check: Check | None = Non
 
 
 def _switch(flag: str, given: Any) -> bool:
+    if isinstance(given, str) and given:  # "no" would be true
+        raise InputError(f'{flag} is the text "{given}". Give true or false, without quotes.')
     return bool(given)
 
 

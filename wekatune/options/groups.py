@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from wekatune.options import checks
-from wekatune.options.checks import whole_number
+from wekatune.options.checks import Share, whole_number
 from wekatune.options.costs import Costs, cost_matrix, costs_phrase
 from wekatune.options.declaring import option
 
@@ -197,7 +197,38 @@ class DecisionOptions(PositiveClass):
     )
 
 
+# How to apply a saved model
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewDecision:
+    """In place of what the model was tuned with."""
+
+    positive: str | None = option(None, "The class of interest. Default: the model's.", "LABEL", checks.text)
+    threshold: float | None = option(
+        None,
+        "Answer that class where its probability is at least this, such as 0.3 or 30%. Default: the model's own rule.",
+        "NUMBER",
+        checks.probability,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerOptions:
+    top: int | Share | None = option(
+        None, "List only the rows most likely to be of the class of interest, best first.", "N|PERCENT%", checks.top
+    )
+    probabilities: bool = option(False, "Add each class's probability.")
+    reasons: bool = option(False, "Add the columns that most moved each answer.")
+    all_columns: bool = option(False, "Keep every column of the input, and not only the unused ones.")
+
+
 # How to score
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakdown:
+    by: str | None = option(None, "Also give the scores for each value of this column.", "COLUMN", checks.text)
 
 
 @dataclass(frozen=True, kw_only=True)

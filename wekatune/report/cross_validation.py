@@ -151,7 +151,8 @@ def summary_table(run: Run) -> ReportTable:
         rows["Ignored, since they have no class"] = [count(evaluation.unlabelled_rows), ""]
 
     lines = [[name, *cells] for name, cells in rows.items()]
-    return ReportTable(f"summary-{run.name}", _design(run, result), ["summary", "value", "percent"], lines)
+    notes = ["The earliest rows are only learnt from, so they are not counted."] if result.structure.time else []
+    return ReportTable(f"summary-{run.name}", _design(run, result), ["summary", "value", "percent"], lines, notes=notes)
 
 
 def _design(run: Run, result: Result) -> str:
@@ -198,6 +199,10 @@ def _in_plain_weka(run: Run) -> list[Block]:
     if weka.command is None:
         return [f"No Weka command repeats this method on these folds. Its rows, for plain Weka, are in {weka.arff}."]
     sentence = f"Plain Weka gives the same figures on {weka.arff}"
+    if run.plan.measure is COST:
+        sentence += ", though without the cost"
     if evaluation.unlabelled_rows:
         sentence += ", but for the two areas, where it counts rows without a class as negatives"
+    if evaluation.summary.kappa is None:
+        sentence += ", but a kappa of 1 where no row is classified"
     return [f"{sentence}:", Code(weka.command)]

@@ -14,7 +14,7 @@ from wekatune.report import cross_validation, opening, sweeps
 from wekatune.report.comparison import opening as comparison_opening
 from wekatune.report.comparison.headings import headings_of
 from wekatune.report.comparison.tables import comparison_blocks
-from wekatune.report.model import analysis, single, verdict
+from wekatune.report.model import analysis, confusion, first_screen, single, subgroups
 from wekatune.report.model.leaderboard import leaderboard
 from wekatune.report.render.blocks import Block, Code, ReportTable, Section
 from wekatune.report.resilience.profiles import card, resilience
@@ -71,8 +71,8 @@ class Records:
 @dataclass(frozen=True)
 class Outline:
     title: str
-    answer: list[str]
-    """The paragraphs that open the page."""
+    answer: Sequence[Block]
+    """What opens the page."""
     contents: Contents
     runs: list[Run]
     further_tables: Sequence[ReportTable] = ()
@@ -100,7 +100,7 @@ def outline(records: Records, suite_runs: Sequence[SuiteRun], remarks_on: SweepR
     if len(records.of("cv")) > 1 or records.latest_command != "cv":
         contents["Cross-validations"] = present([cross_validation.overview(records.of("cv"))])
     contents[RESULTS] = _results(leading, suite_runs, focus)
-    if "Warnings" not in contents:
+    if not focus and "Warnings" not in contents:  # a model's first screen has its warnings
         shown = [each.run for each in leading] + comparisons
         contents["Warnings"] = list(dict.fromkeys(warning for run in shown for warning in run.warnings))
     contents[METHODS] = _methods(leading, records.tuning_runs)
@@ -110,6 +110,10 @@ def outline(records: Records, suite_runs: Sequence[SuiteRun], remarks_on: SweepR
     contents[RESILIENCE] = resilience(records.profiles)
     contents["Learner profiles"] = [card(profile) for profile in records.profiles]
     contents["How to repeat this"] = _how_to_repeat(records)
+    if focus:
+        run, result, _ = focus
+        matrix = confusion.confusion_table(run, result)  # the page may have only its pairs
+        return Outline(first_screen.title(*focus), first_screen.first_screen(*focus), contents, records.runs, [matrix])
     return Outline(_title(records, swept), _answer(records, suite_runs, swept), contents, records.runs)
 
 
@@ -130,8 +134,6 @@ def _on(datasets: Sequence[str]) -> str:
 
 
 def _answer(records: Records, suite_runs: Sequence[SuiteRun], swept: Sequence[Sweep]) -> list[str]:
-    if focus := _analysed_model(records):
-        return [" ".join([*verdict.headline(*focus), *verdict.decision(*focus)])]
     if records.latest_command == "cv":
         return [cross_validation.answer(records.runs[-1])]
     if records.latest_command == "compare":
@@ -172,6 +174,7 @@ def _results(
     else:
         for alone in (each.run for each in leading if not each.several):
             blocks += single.details(alone, alone.results[0])
+        blocks += [table for each in leading for table in subgroups.breakdown_tables(each.run)]
     if suites := [each for each in suite_runs if each.several]:
         blocks.append(ratios.summary_table(suites))
     blocks += [ratios.ratio_figure(each) for each in leading if each.several or not focus]

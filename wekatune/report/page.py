@@ -132,7 +132,7 @@ def _html(content: Outline, images: dict[str, bytes], links: dict[str, dict[str,
 
 def _markdown(content: Outline, out: OutputFolder) -> str:
     parts = [f"# {markdown_text(content.title)}"]
-    parts += [markdown_text(paragraph) for paragraph in content.answer]
+    parts += [formats.as_markdown(block) for block in content.answer]
     for section in content.sections:
         parts.append(f"## {section.title}")
         for block in section.blocks:

@@ -2,6 +2,7 @@
 
 from wekatune.report.model import verdict
 from wekatune.report.model.leaderboard import leaderboard
+from wekatune.report.model.subgroups import breakdown_tables
 from wekatune.report.outline import present
 from wekatune.report.render.blocks import Block
 from wekatune.report.suite import ratios, searches
@@ -13,10 +14,10 @@ def run_blocks(suite_run: SuiteRun, tuned: SuiteRun | None) -> list[Block]:
     run = suite_run.run
     is_evaluation = run.command == "evaluate"
     if suite_run.several:
-        blocks = present([ratios.ratio_table(suite_run), searches.votes_table(suite_run)])
+        blocks = present([ratios.ratio_table(suite_run), searches.votes_table(suite_run), *breakdown_tables(run)])
     else:
         [result] = run.results
-        blocks = present([*verdict.terminal_blocks(run, result), leaderboard(run, result)])
+        blocks = present([*verdict.terminal_blocks(run, result), leaderboard(run, result), *breakdown_tables(run)])
         if not (is_evaluation and suite_run.suite):
             return blocks
         blocks.insert(0, ratios.ratio_table(suite_run))

@@ -1,4 +1,4 @@
-"""The commands with which plain Weka fits and cross-validates a learner."""
+"""The commands with which plain Weka fits, cross-validates and applies a learner."""
 
 import os
 from pathlib import Path
@@ -8,19 +8,26 @@ from wekatune.backends.weka.jvm import WEKA_FLAGS
 from wekatune.core.learner import Learner
 from wekatune.core.shell import command_line
 
+_IN_ONE_BATCH = "-force-batch-training"  # or some learners would take a row at a time
+
 
 def training_command(learner: Learner, training_file: Path, class_index: int, model_file: Path) -> str:
-    return _command(learner, training_file, class_index, ["-no-cv", "-d", str(model_file)])
+    return _command(learner, class_index, ["-t", str(training_file), "-no-cv", "-d", str(model_file), _IN_ONE_BATCH])
 
 
 def cross_validation_command(learner: Learner, file: Path, class_index: int, folds: int, seed: int) -> str:
-    return _command(learner, file, class_index, ["-x", str(folds), "-s", str(seed), "-v"])
+    return _command(learner, class_index, ["-t", str(file), "-x", str(folds), "-s", str(seed), "-v", _IN_ONE_BATCH])
 
 
-def _command(learner: Learner, file: Path, class_index: int, flags: list[str]) -> str:
+def prediction_command(classifier: str, model_file: Path, file: Path, class_index: int) -> str:
+    output = "weka.classifiers.evaluation.output.prediction.CSV"
+    return _command(
+        Learner(classifier), class_index, ["-l", str(model_file), "-T", str(file), "-classifications", output]
+    )
+
+
+def _command(learner: Learner, class_index: int, flags: list[str]) -> str:
     class_path = os.pathsep.join(map(str, jars()))
     java = ["java", *WEKA_FLAGS, "-Dfile.encoding=UTF-8", "-cp", class_path]
     launcher = ["weka.Run", "-no-scan"]  # unlike the learner's own class, it loads the installed packages
-    data = ["-t", str(file), "-c", str(class_index + 1)]
-    in_one_batch = "-force-batch-training"  # or some learners would take a row at a time
-    return command_line([*java, *launcher, learner.name, *data, *flags, in_one_batch, *learner.arguments])
+    return command_line([*java, *launcher, learner.name, "-c", str(class_index + 1), *flags, *learner.arguments])

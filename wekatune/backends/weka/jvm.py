@@ -258,12 +258,14 @@ def _heap_megabytes() -> int:
 def _cause(error: Java) -> str:
     if isinstance(error, java("java.lang.reflect.UndeclaredThrowableException")):  # thrown inside a stream
         error = error.getCause()
-    cause = " ".join(str(error.getMessage() or error.getClass().getSimpleName()).split())
+    cause = " ".join(str(error.getMessage() or error.getClass().getSimpleName()).split()).removesuffix("!")
     if isinstance(error, java("java.lang.NumberFormatException")):
         return f"{WRONG_NUMBER} ({cause})"
     if isinstance(error, java("java.lang.ClassNotFoundException")) or "class called: " in cause:
         name = cause.rpartition(" ")[2]
         return missing_package(name) or f"there is no class {name} of the kind that is needed there"
+    if cause == "Class index is negative (not set)":
+        return "a filter removes the class column"
     if cause == "Model selection method not implemented":
         return (
             f"reduced-error pruning (-R) is broken in Weka {weka_version()}. "

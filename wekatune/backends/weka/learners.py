@@ -63,6 +63,8 @@ def _parse(words: list[str]) -> Learner:
         value = next(rest, "")
         if not value:
             raise InputError(f"{words[0]}: {word} needs a value. {option.description}")
+        if value.startswith("'") and not value.endswith("'"):
+            raise InputError(f"{words[0]}: inside a learner, only double quotes group words. Replace those at {value}.")
         if option.flag == "W" and base:
             base = split_words(value)
         else:

@@ -64,6 +64,12 @@ def dump(*objects: Java) -> bytes:
     return bytes(memoryview(buffer.toByteArray()))
 
 
+def class_name(model: bytes) -> str:
+    """The classifier's class, without loading it. Java writes that name first, after six bytes and its length."""
+    length = int.from_bytes(model[6:8])
+    return model[8 : 8 + length].decode(errors="replace")
+
+
 def with_appendix(model: bytes, text: str) -> bytes:
     """Append a string to a model. A string refers to no earlier object, so its bytes stand anywhere."""
     with translating_errors():

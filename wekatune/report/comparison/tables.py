@@ -106,12 +106,19 @@ def _score_notes(standings: Standings) -> list[str]:
     contenders = run.plan.contenders
     notes = [f"Mean ± standard deviation over {_describe_folds(run)}. {standings.measure.direction.capitalize()}."]
     notes += [*_about_the_class(standings), *_about_undefined_folds(standings, headings)]
-    if len(contenders) > 1:
+    is_tested = any(score.verdict for scores in standings.scores.values() for score in scores)
+    if len(contenders) > 1 and not is_tested:
+        notes.append(f"Nothing could be tested against {headings[contenders[0].name]}, for lack of scores in common.")
+    elif is_tested:
         notes.append(
             f"v marks a significant win and * a loss against {headings[contenders[0].name]}, by the corrected "
             "resampled t-test at the 5% level. A tie is a difference that chance could explain. As in Weka's "
             "Experimenter, each test stands alone, with no correction for the others."
         )
+    for result in run.results:
+        for contender, entry in zip(contenders, result.entries, strict=False):
+            if unclassified := result.about_unclassified(entry, headings[contender.name]):
+                notes.append(unclassified)
     if not _is_first(standings):  # the first table's notes hold for this one too
         return notes
     notes += _legend(contenders, headings)
@@ -158,10 +165,15 @@ def _about_undefined_folds(standings: Standings, headings: dict[str, str]) -> li
     ]
     if not gaps:
         return []
+    if not standings.ranked:
+        return [
+            f"The {standings.measure.title} is undefined in every fold, as when a fold has rows of only one class. "
+            "Take fewer --folds, or use `wekatune cv`, which scores all folds' rows together."
+        ]
     largest_first = [f"{folds} for {whose}" for folds, whose in sorted(gaps, key=lambda gap: -gap[0])]
     return [
         f"As in the Experimenter, a fold is left out where the {standings.measure.title} of the contender or of the "
-        f"first one is undefined, as when a class is never predicted. That flatters the mean. Folds left out: "
+        f"first one is undefined, as when a class is never predicted. That can flatter the mean. Folds left out: "
         f"{listed(largest_first, _MOST_NAMED)}."
     ]
 

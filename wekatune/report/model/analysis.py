@@ -4,7 +4,8 @@ from wekatune.core.learner import without_packages
 from wekatune.experiment.plan import BASELINE
 from wekatune.experiment.record import ModelAnalysis, Result, Run
 from wekatune.metrics.registry import METRICS
-from wekatune.report.model import confusion, explanation, single, verdict
+from wekatune.report.model import confusion, explanation, single, subgroups, verdict
+from wekatune.report.model.rules import rule_blocks
 from wekatune.report.model.thresholds import threshold_blocks
 from wekatune.report.render.blocks import Block, Cell, Figure, ReportTable, score_cell
 from wekatune.report.render.charts import ShareCurve
@@ -12,19 +13,18 @@ from wekatune.search.grid.method import GridMethod
 
 _KINDS = {"numeric": "numbers", "nominal": "categories", "date": "dates or times", "text": "words"}
 _CALIBRATING = "corrected by how the model did on training rows that it had not seen."
-_MOST_CLASSES_IN_A_TABLE = 8
 _MOST_COLUMNS_UNFOLDED = 15
 
 
 def sections(run: Run, result: Result, analysis: ModelAnalysis) -> dict[str, list[Block]]:
     name = f"{run.name}-{run.command}"
     return {
-        "Warnings": list(run.warnings),
-        "Columns": [_columns(name, analysis)],
         "What matters": _what_matters(name, analysis),
-        "Where it is right and wrong": _mistakes(name, run, result, analysis),
+        "Rules of thumb": rule_blocks(name, analysis.rules, result.positive_label) if analysis.rules else [],
         "Picking out one class": threshold_blocks(name, run, result, analysis),
+        "Where it is right and wrong": _mistakes(name, run, result, analysis),
         "Can its probabilities be trusted?": _probabilities(name, run, result, analysis),
+        "Columns": [_columns(name, analysis)],
     }
 
 
@@ -48,18 +48,21 @@ def _what_matters(name: str, analysis: ModelAnalysis) -> list[Block]:
 
 
 def _mistakes(name: str, run: Run, result: Result, analysis: ModelAnalysis) -> list[Block]:
-    matrix: Block
-    if len(result.labels) > _MOST_CLASSES_IN_A_TABLE:
-        matrix = confusion.confusion_figure(name, result)
-    else:
-        matrix = confusion.confusion_table(run, result)
-    return [
-        "Everything here is measured on rows that were kept from the model while it learnt. A confusion matrix counts "
-        "them by their actual class (down) and the predicted one (across), so its diagonal has the right answers.",
-        matrix,
-        confusion.class_table(run, result),
-        _score_table(name, result, analysis),
+    blocks: list[Block] = [
+        " ".join([*verdict.headline(run, result, analysis), *verdict.decision(run, result, analysis)])
     ]
+    if weak := analysis.weak_subgroup:
+        blocks.append(f"{subgroups.about_weak_subgroup(weak)} {subgroups.how_it_was_found(weak)}")
+    blocks += subgroups.breakdown_tables(run)
+    if confusion.fits_a_narrow_page(result.labels):
+        blocks += [
+            "A confusion matrix counts the rows by their actual class (down) and the predicted one (across), so its "
+            "diagonal has the right answers.",
+            confusion.confusion_table(run, result),
+        ]
+    else:
+        blocks += confusion.pair_tables(run, result)
+    return [*blocks, confusion.class_table(run, result), _score_table(name, result, analysis)]
 
 
 def _score_table(name: str, result: Result, analysis: ModelAnalysis) -> ReportTable:

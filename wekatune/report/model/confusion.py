@@ -1,4 +1,4 @@
-"""Tables and a chart from a confusion matrix, which has a row for each actual class and a column for each predicted."""
+"""Tables from a confusion matrix, which has a row for each actual class and a column for each predicted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wekatune.core.dataset import Floats
+from wekatune.core.files import plain_name
 from wekatune.experiment.plan import METHOD
 from wekatune.experiment.record import Result, Run
-from wekatune.report.render.blocks import Cell, Figure, ReportTable, count, number
-from wekatune.report.render.charts import HeatMap, HeatMaps
+from wekatune.report.render.blocks import Cell, ReportTable, count, number
 
 _CLASS_COLUMNS = ["class", "rows", "precision", "recall"]
 _MOST_CLASSES_IN_BRIEF = 4
-_WIDEST_WITH_LABELS = 100  # characters
+_MOST_PAIRS = 10
+# Widths, in characters.
+_WIDEST_WITH_LABELS = 100
+_NARROW_PAGE = 44
 
 
 @dataclass(frozen=True)
@@ -92,12 +95,29 @@ def brief_table(run: Run, result: Result) -> ReportTable:
     return ReportTable(matrix.name, matrix.title, [*matrix.columns, "precision", "recall"], rows)
 
 
-def confusion_figure(name: str, result: Result) -> Figure:
-    """A heat map, for more classes than a table can show."""
-    matrix = result.entries[METHOD].confusion
-    labels = result.labels[: len(matrix)]
-    texts = [[f"{cell:.4g}" if cell else "" for cell in row] for row in matrix]
-    # The square root keeps small shares visible.
-    shades = [[(cell / sum(row)) ** 0.5 if cell else 0 for cell in row] for row in matrix]
-    heat = HeatMap("Confusion matrix", labels, labels, texts, shades)
-    return Figure(f"confusion-{name}", "The darker a cell, the larger its share of the actual class.", HeatMaps([heat]))
+def fits_a_narrow_page(labels: Sequence[str]) -> bool:
+    longest_words = [max(map(len, label.split()), default=0) for label in labels]
+    return max(longest_words) + sum(max(length, 4) + 2 for length in longest_words) <= _NARROW_PAGE
+
+
+def pair_tables(run: Run, result: Result) -> list[ReportTable]:
+    """Every cell of the matrix that counts mistakes, the largest first. Those beyond the first few are folded."""
+    matrix = np.array(result.entries[METHOD].confusion)
+    mistakes = matrix * (1 - np.eye(len(matrix)))
+    pairs = sorted(zip(*np.nonzero(mistakes), strict=True), key=lambda pair: -mistakes[pair])
+    rows: list[list[Cell]] = [
+        [
+            result.labels[actual],
+            result.labels[predicted],
+            count(round(mistakes[actual, predicted], 2)),
+            number(mistakes[actual, predicted] / matrix[actual].sum(), ".0%"),
+        ]
+        for actual, predicted in pairs
+    ]
+    name = f"confused-{run.name}-{result.dataset}"
+    columns = ["actual class", "taken for", "rows", "of the class"]
+    whole = {"the whole matrix": f"{plain_name(confusion_table(run, result).name)}.csv"}
+    title = "The pairs most often confused"
+    first = ReportTable(name, title, columns, rows[:_MOST_PAIRS], is_linked=True, further_files=whole)
+    others = ReportTable(f"{name}-others", "The other pairs", columns, rows[_MOST_PAIRS:], folded=True)
+    return [table for table in (first, others) if table.rows]

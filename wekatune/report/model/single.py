@@ -10,7 +10,7 @@ from wekatune.metrics import statistics
 from wekatune.metrics.measure import Measure
 from wekatune.metrics.registry import METRICS
 from wekatune.report.model.confusion import class_table, confusion_table
-from wekatune.report.render.blocks import Block, number, p_text
+from wekatune.report.render.blocks import Block, number, p_text, score_cell
 from wekatune.search.blend.method import Blend
 from wekatune.search.method import Method
 
@@ -50,10 +50,15 @@ def about_dependence(result: Result) -> list[str]:
 
 
 def baseline_errors(run: Run, result: Result) -> str:
-    return (
+    errors = (
         f"On the same rows, the baseline {run.heading(BASELINE)} gets {result.error(BASELINE):.1%} wrong "
         f"and Naive Bayes {result.error(YARDSTICK):.1%}."
     )
+    measure = run.plan.measure
+    scores = [result.entries[position].score for position in (BASELINE, YARDSTICK)]
+    if measure.name in ("error", "accuracy") or None in scores:
+        return errors
+    return f"{errors} Their {measure.title} is {' and '.join(score_cell(measure, score).text for score in scores)}."
 
 
 def details(run: Run, result: Result) -> list[Block]:

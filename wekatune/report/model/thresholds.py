@@ -1,8 +1,9 @@
-"""What each threshold on one class's probability would do: ROC, precision-recall and gains curves, and a slider."""
+"""What each threshold on one class's probability would do: the lift by tenths, a slider, and three curves."""
 
 from wekatune.experiment.record import ModelAnalysis, Result, Run
 from wekatune.metrics.curves import SLIDER_STEPS, ThresholdCurve
-from wekatune.report.render.blocks import Block, Figure, Slider
+from wekatune.report.model.commands import predict_command
+from wekatune.report.render.blocks import Block, Cell, Figure, ReportTable, Slider, count, number
 from wekatune.report.render.charts import ShareCurve
 
 _CHANCE = "picking at random"
@@ -18,14 +19,33 @@ def threshold_blocks(name: str, run: Run, result: Result, analysis: ModelAnalysi
         "threshold finds more of them, and picks more others by mistake."
     )
     if analysis.positive is None:
-        introduction += f" This is about {label}, the rarest class; --positive names another."
+        introduction += f" This is about {label}, the rarest class among the scored rows; --positive names another."
     return [
         introduction,
-        *_figures(name, label, curve),
-        "Move the threshold to see what it does on these rows; --threshold builds it into the model. A threshold "
-        "chosen here fits these very rows a little better than it will fit new ones.",
+        _lift_table(name, label, curve),
+        "Move the threshold to see what it does on these rows. A threshold chosen here fits these very rows a little "
+        "better than it will fit new ones.",
         _slider(run, result, analysis, curve),
+        *_figures(name, label, curve),
     ]
+
+
+def _lift_table(name: str, label: str, curve: ThresholdCurve) -> ReportTable:
+    in_a_tenth = curve.total / 10
+    positives = curve.hits[-1]
+    rows: list[list[Cell]] = []
+    found = 0.0
+    for tenth, hits in enumerate(curve.hits_by_tenth, start=1):
+        found += hits
+        lift = hits / positives * 10
+        rates = [number(hits / in_a_tenth, ".0%"), number(lift, ".1f"), number(found / positives, ".0%")]
+        rows.append([count(tenth), count(round(in_a_tenth, 1)), *rates])
+    note = (
+        f"Tenth 1 has the rows rated highest. Lift is how many times as common {label} is there as among all rows, "
+        f"where it is {positives / curve.total:.0%}. The last column is what you find by acting down to that tenth."
+    )
+    columns = ["tenth", "rows", f"truly {label}", "lift", f"share of {label} found"]
+    return ReportTable(f"lift-{name}", "Lift, by tenths of the rows", columns, rows, notes=[note])
 
 
 def _figures(name: str, label: str, curve: ThresholdCurve) -> list[Figure]:
@@ -78,11 +98,12 @@ def _slider(run: Run, result: Result, analysis: ModelAnalysis, curve: ThresholdC
         others = result.labels[negative]
         if matrix := run.plan.search.cost_matrix:
             costs = [matrix[actual][predicted] for actual in (positive, negative) for predicted in (positive, negative)]
-    threshold = analysis.decision.threshold(curve.label, len(result.labels))
+    of_class = ["--positive", result.labels[curve.label]] if analysis.positive is None else []
     return Slider(
         positive=result.labels[curve.label],
         others=others,
-        start=0.5 if threshold is None else threshold,
+        saved=analysis.decision.threshold(curve.label, len(result.labels)),
+        command=predict_command(result, analysis, [*of_class, "--threshold"]),
         steps=SLIDER_STEPS,
         counts=list(zip(curve.thresholds, curve.hits, curve.alarms, strict=True)),
         costs=costs,

@@ -1,10 +1,12 @@
-"""How good one dataset's model is, in few words: the opening of its page, and what the terminal says."""
+"""How good one dataset's model is, in few words: what the terminal says, and the page repeats."""
 
 from wekatune.experiment.plan import METHOD
 from wekatune.experiment.record import ModelAnalysis, Result, Run, ThresholdGain
+from wekatune.metrics.measure import Measure
 from wekatune.metrics.registry import METRICS, recorded_measure
 from wekatune.model.explanation import Explanation
 from wekatune.report.model import confusion, single
+from wekatune.report.model.subgroups import about_weak_subgroup
 from wekatune.report.render.blocks import Block, score_cell
 
 _MOST_COLUMNS_NAMED = 4
@@ -15,7 +17,7 @@ _LEAST_RELATIVE_IMPORTANCE = 0.1
 def headline(run: Run, result: Result, analysis: ModelAnalysis) -> list[str]:
     """The model's score, beside that of always giving the same answer."""
     measure = run.plan.measure
-    commonest = "the commonest class in all rows" if result.structure.time else "the commonest class"
+    commonest = f"the commonest class in {'the training part' if result.estimate == 'test part' else 'all rows'}"
     always_commonest = f'Always answering "{result.labels[analysis.commonest]}", {commonest},'
     constant_score = score_cell(measure, analysis.constant[measure.name])
     if measure is METRICS["error"]:
@@ -31,16 +33,20 @@ def headline(run: Run, result: Result, analysis: ModelAnalysis) -> list[str]:
         if cheapest != analysis.commonest:
             cost = score_cell(measure, costs[cheapest])
             constant_answers += f', and always answering "{result.labels[cheapest]}" {cost}'
-    meaning = measure.meaning
-    if measure.over_classes:
-        meaning += f" (here {single.class_scored(measure, result)})"
     return [
         f"On {result.labelled_rows:,} rows of {result.dataset} that it had not seen, the model's {measure.title} is "
-        f"{score_cell(measure, analysis.scores[measure.name])}. That is {meaning}; {measure.direction}.",
+        f"{score_cell(measure, analysis.scores[measure.name])}.",
+        f"That is {meaning(measure, result)}; {measure.direction}.",
         f"{constant_answers}.",
         single.estimate(run, result),
         *single.about_dependence(result),
     ]
+
+
+def meaning(measure: Measure, result: Result) -> str:
+    if measure.over_classes:
+        return f"{measure.meaning} (here {single.class_scored(measure, result)})"
+    return measure.meaning
 
 
 def decision(run: Run, result: Result, analysis: ModelAnalysis) -> list[str]:
@@ -68,12 +74,17 @@ def _threshold_advice(run: Run, gain: ThresholdGain) -> str:
     return f"On these rows, {flags} would gain nothing."
 
 
+def leading_columns(explanation: Explanation | None) -> list[str]:
+    importances = explanation.importances if explanation else []
+    clear = [importance for importance in importances if importance.is_clear and importance.mean > 0]
+    leading = [importance for importance in clear if importance.mean > _LEAST_RELATIVE_IMPORTANCE * clear[0].mean]
+    return [importance.column for importance in leading[:_MOST_COLUMNS_NAMED]]
+
+
 def relies_on(explanation: Explanation | None) -> str:
     if explanation is None:
         return "Which columns matter was not measured here; `wekatune explain` does it."
-    clear = [importance for importance in explanation.importances if importance.is_clear and importance.mean > 0]
-    leading = [importance for importance in clear if importance.mean > _LEAST_RELATIVE_IMPORTANCE * clear[0].mean]
-    columns = [importance.column for importance in leading[:_MOST_COLUMNS_NAMED]]
+    columns = leading_columns(explanation)
     if not columns:
         return "No single column clearly matters to it."
     return f"It relies most on {', '.join(columns)}."
@@ -88,6 +99,7 @@ def terminal_blocks(run: Run, result: Result) -> list[Block]:
     opening = headline(run, result, analysis) + decision(run, result, analysis)
     closing = [
         relies_on(analysis.explanation),
+        *([about_weak_subgroup(analysis.weak_subgroup)] if analysis.weak_subgroup else []),
         single.baseline_errors(run, result),
         *(single.t_tests(run, result) if run.plan.resampling else []),
         saved_model,

@@ -99,7 +99,10 @@ class Slider:
 
     positive: str
     others: str
-    start: float
+    saved: float | None
+    """The model's own threshold, if it has one."""
+    command: str
+    """It applies the threshold that is written after it."""
     steps: int
     counts: Sequence[tuple[float, float, float]]
     """For falling thresholds: each, and the positive and the other rows that reach it. The last has all rows."""
@@ -107,7 +110,26 @@ class Slider:
     """Of a true positive, a false negative, a false positive and a true negative."""
 
 
-Block = str | ReportTable | Figure | Card | Code | Slider
+@dataclass(frozen=True)
+class KeyFigure:
+    figure: str
+    name: str
+    beside: str
+    """What to measure it against."""
+
+
+@dataclass(frozen=True)
+class KeyFigures:
+    figures: Sequence[KeyFigure]
+
+
+@dataclass(frozen=True)
+class Bullets:
+    title: str
+    points: Sequence[str]
+
+
+Block = str | ReportTable | Figure | Card | Code | Slider | KeyFigures | Bullets
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
@@ -180,8 +181,8 @@ def _bars(chart: Bars) -> Figure:
 
 
 def _share_curve(chart: ShareCurve) -> Figure:
-    figure = Figure((_WIDTH, 3.6))
-    axes = figure.add_axes((0.14, 0.14, 0.82, 0.82))
+    figure = Figure((_WIDTH, 3.8))
+    axes = figure.add_axes((0.14, 0.13, 0.82, 0.78))
     reference_name, left, right = chart.reference
     axes.plot([0, 1], [left, right], "--", color="#777777", linewidth=1, label=reference_name)
     xs, ys = zip(*chart.points, strict=True)
@@ -193,33 +194,38 @@ def _share_curve(chart: ShareCurve) -> Figure:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid()
-    axes.legend(loc="best", fontsize=9)
+    figure.legend(loc="upper center", ncols=2, fontsize=9)
     return figure
 
 
 def _panels(chart: Panels) -> Figure:
     across = min(len(chart.panels), 2)
     down = math.ceil(len(chart.panels) / 2)
-    figure = Figure((_WIDTH, 0.3 + 2.2 * down), layout="constrained")
+    classes = list(dict.fromkeys(name for panel in chart.panels for name in panel.series))
+    legend_rows = math.ceil(len(classes) / 2) if len(classes) > 1 else 0
+    figure = Figure((_WIDTH, 0.3 + 2.2 * down + 0.2 * legend_rows), layout="constrained")
     grid = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
     for axes, panel in zip(grid, chart.panels, strict=False):
-        _panel(axes, panel)
+        _panel(axes, panel, classes)
     _, top = grid[0].get_ylim()
-    grid[0].set_ylim(0, min(top * 1.25, 1.05))  # with room for a legend; the others share this axis
+    grid[0].set_ylim(0, min(top * 1.1, 1.05))  # the others share this axis
+    if legend_rows:
+        marks = [Line2D([], [], markersize=5, **_series_style(position)) for position in range(len(classes))]
+        figure.legend(marks, shortened(classes, 28), loc="outside lower center", ncols=2, fontsize=9)
     for unused in grid[len(chart.panels) :]:
         unused.set_axis_off()
     figure.supylabel(_short(chart.y_axis, 14 + 18 * down), size=10)
     return figure
 
 
-def _panel(axes: Any, panel: Panel) -> None:
-    names = shortened(panel.series, 14)
+def _panel(axes: Any, panel: Panel, classes: list[str]) -> None:
+    """A class has the same look in every panel."""
     xs, step = _places(panel)
     joined = len(panel.positions)
-    for position, shares in enumerate(panel.series.values()):
-        style = _series_style(position)
+    for name, shares in panel.series.items():
+        style = _series_style(classes.index(name))
         axes.plot(xs[:joined], shares[:joined], markersize=0, **(style | {"linestyle": "-"}))
-        axes.plot(xs, shares, markersize=5, label=names[position], **(style | {"linestyle": ""}))
+        axes.plot(xs, shares, markersize=5, **(style | {"linestyle": ""}))
 
     labels = shortened(panel.x, 12)
     ticks = {xs[0]: labels[0]}
@@ -231,8 +237,6 @@ def _panel(axes: Any, panel: Panel) -> None:
     axes.set_xlim(xs[0] - step / 2, xs[-1] + step / 2)
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid(axis="y")
-    if len(names) > 1:
-        axes.legend(fontsize=7, ncols=2, columnspacing=0.5, handlelength=1.2)
 
 
 def _places(panel: Panel) -> tuple[list[float], float]:

@@ -10,7 +10,7 @@ from tabulate import tabulate
 
 from wekatune.core.files import plain_name
 from wekatune.data.csv_output import csv_lines
-from wekatune.report.render.blocks import Block, Card, Cell, Code, Number, ReportTable
+from wekatune.report.render.blocks import Block, Bullets, Card, Cell, Code, KeyFigures, Number, ReportTable
 from wekatune.report.render.escaping import latex_text, markdown_text, printable
 
 Row = Mapping[str, object]
@@ -47,6 +47,11 @@ def as_markdown(block: Block) -> str:
     if isinstance(block, Card):
         facts = [f"- {markdown_text(name)}: {markdown_text(fact)}" for name, fact in block.facts]
         return "\n".join([f"**{markdown_text(block.title)}**", "", *facts])
+    if isinstance(block, KeyFigures):
+        lines = (map(markdown_text, (each.figure, each.name, each.beside)) for each in block.figures)
+        return "\n".join(f"- **{figure}** {name} ({beside})" for figure, name, beside in lines)
+    if isinstance(block, Bullets):
+        return "\n".join([f"**{block.title}**", "", *(f"- {markdown_text(point)}" for point in block.points)])
     if isinstance(block, Code):
         return textwrap.indent(block.text, "    ", predicate=lambda line: True)  # blank lines too
     if isinstance(block, str):

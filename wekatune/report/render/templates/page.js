@@ -32,15 +32,20 @@ for (const form of document.querySelectorAll(".slider")) {
     const cells = { hits, misses: positives - hits, alarms, refusals: others - alarms };
     for (const [name, count] of Object.entries(cells)) form.elements[name].value = Number(count.toFixed(2));
     const cost = Object.values(cells).reduce((sum, count, at) => sum + count * costs[at], 0) / (positives + others);
-    form.elements.threshold.value = percent(threshold, 1);
+    form.elements.shown.value = form.elements.argument.value = threshold;
+    const picked = Number((hits + alarms).toFixed(2));
     form.elements.summary.value = [
+      `It picks ${picked} of ${Number((positives + others).toFixed(2))} rows (${percent(picked, positives + others)}).`,
       `${percent(hits, positives)} of the class is found.`,
-      hits + alarms ? `${percent(hits, hits + alarms)} of the rows picked are of it.` : "No row is picked.",
+      picked ? `${percent(hits, hits + alarms)} of the rows picked are of it.` : "",
       `${percent(cells.misses + alarms, positives + others)} of all rows are wrong.`,
       costs.length ? `The mean cost is ${cost.toFixed(3)}.` : "",
     ].join(" ");
   };
   form.addEventListener("input", update);
+  // Both put a value into the slider without an input event, and only after their own.
+  form.addEventListener("reset", () => setTimeout(update));
+  addEventListener("pageshow", () => setTimeout(update));
   update();
 }
 

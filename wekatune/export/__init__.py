@@ -1,0 +1,1 @@
+"""Writes a model as ONNX or SQL, which run without Java and without wekatune."""
