@@ -37,7 +37,7 @@ def named_column(frame: pd.DataFrame) -> str | None:
 def run() -> Iterator[Figures]:
     logging.getLogger("wekatune").setLevel(logging.ERROR)
     for classes, offset in (("even", 0), ("one rare", 3)):
-        named = [named_column(table(seed, offset=offset)) for seed in range(100)]
+        named = [named_column(table(seed, offset=offset)) for seed in range(100, 200)]
         yield {"planted": "nothing", "classes": classes, "tables": 100, "named any": sum(map(bool, named))}
     for column, weak in PLANTED.items():
         named = [named_column(table(seed, weak=weak)) for seed in range(20)]

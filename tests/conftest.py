@@ -41,10 +41,11 @@ def equal_charts_are_drawn_once():
     """Most commands in these tests end with the same few charts, which would take most of their time."""
     drawn, draw = {}, drawing.draw
 
-    def remembering(chart):
-        if repr(chart) not in drawn:
-            drawn[repr(chart)] = draw(chart)
-        return dict(drawn[repr(chart)])
+    def remembering(chart, suffixes):
+        key = repr(chart), frozenset(suffixes)
+        if key not in drawn:
+            drawn[key] = draw(chart, suffixes)
+        return dict(drawn[key])
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(drawing, "draw", remembering)

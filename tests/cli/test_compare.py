@@ -170,6 +170,8 @@ def test_a_page_for_a_thesis(cli):
     assert re.search(r"Significantly better than ZeroR: .*NaiveBayes \(6 datasets\)", page)
     pairs = pd.read_csv(TABLES / "comparison-pairs.csv")
     assert pairs.test[0] == f"p = {6 * 2 / 2**6:.3f}"  # six pairs, and the least p that six datasets can give
+    assert {file.suffix for file in Path("reports/latest/charts").iterdir()} == {".svg"}
+    cli("report")
     charts = sorted(Path("reports/latest/charts").glob("*.pdf"))
     body = "".join(file.read_text() for file in TABLES.glob("*.tex")) + r"See \ref{tab:comparison-scores}."
     body += "".join(rf"\pdfximage{{{chart}}}\pdfrefximage\pdflastximage" for chart in charts)

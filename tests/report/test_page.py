@@ -173,3 +173,15 @@ def test_an_empty_or_damaged_folder(cli):
     for text, message in (("{", "damaged"), ('{"version": 99}', "newer")):
         Path("runs/x.tune.json").write_text(text)
         assert message in cli("report", ".", code=2).err
+
+
+def test_a_charts_other_forms_are_never_left_stale(cli):
+    for seed in (0, 1):
+        planted(f"{seed}.csv", 60, seed)
+    command = "compare", "0.csv", "--learner", "OneR", "--folds", "2", "--repeats", "1"
+    cli(*command)
+    cli("report")
+    chart = Path("reports/latest/charts/comparison-scores.pdf")
+    before = chart.read_bytes()
+    cli(*command, "1.csv")
+    assert chart.read_bytes() != before

@@ -13,9 +13,9 @@ def report(
     folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="The same as --out.")] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The output folder of earlier commands.")] = DEFAULT_OUT,
 ) -> None:
-    """Turn an output folder into one page, with its tables and charts. Fits nothing."""
+    """Turn an output folder into one page, with each chart also as PNG and PDF. Fits nothing."""
     from wekatune.papers.page import write_report
 
     if folder and out != DEFAULT_OUT:
         no_effect("--out", f"the folder is {folder}")
-    print(write_report(folder or out))
+    print(write_report(folder or out, every_form=True))

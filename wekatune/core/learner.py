@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 Value = str | bool
 """An option's argument, or whether a flag that takes none is on."""
@@ -59,6 +60,11 @@ class Learner:
         object.__setattr__(self, "options", tuple(sorted(self.options, key=lambda option: option[0])))
 
     def __str__(self) -> str:
+        return self._command
+
+    @cached_property
+    def _command(self) -> str:
+        """It goes into the store's key for every fold."""
         return join_words([self.name, *self.arguments])
 
     @property

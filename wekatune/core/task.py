@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -66,7 +67,7 @@ class Task:
         """The learner behind each outcome."""
         if not self.stages:
             return [self.learner]
-        return [self.learner.with_setting({self.rounds_option: str(stage)}) for stage in self.stages]
+        return [_after_rounds(self.learner, self.rounds_option, stage) for stage in self.stages]
 
     @property
     def effort(self) -> int:
@@ -78,3 +79,9 @@ class Task:
         if not self.stages:
             return self
         return replace(self, stages=tuple(self.stages[position] for position in positions))
+
+
+@lru_cache(maxsize=4096)
+def _after_rounds(learner: Learner, option: str, rounds: int) -> Learner:
+    """Every fold of every dataset asks for the same few."""
+    return learner.with_setting({option: str(rounds)})

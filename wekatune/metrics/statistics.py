@@ -1,6 +1,6 @@
 """Statistical tests and intervals. Each gives None where there is too little data for it to mean anything.
 
-SciPy's `stats` is slow to import, so each function imports it when it is called.
+SciPy's `stats` is slow to import, so a function imports it only once it has a test to make.
 """
 
 import math
@@ -10,6 +10,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 LEVEL = 0.05
 FEWEST_DATASETS = 6
@@ -21,11 +22,11 @@ _DECIMALS = 12
 
 def wilcoxon(first: Sequence[float], second: Sequence[float]) -> float | None:
     """The two-sided p of the signed-rank test. Ties between the two are left out."""
-    from scipy import stats
-
     differences = np.round(np.subtract(first, second), _DECIMALS)
     if len(differences) < FEWEST_DATASETS:
         return None
+    from scipy import stats
+
     return float(stats.wilcoxon(differences).pvalue) if differences.any() else 1.0
 
 
@@ -42,17 +43,13 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
 
 def ranks(values: Mapping[str, float]) -> dict[str, int]:
     """The lowest value gets rank 1. Equal values share the better rank."""
-    from scipy import stats
-
-    ranked = stats.rankdata(np.round(list(values.values()), _DECIMALS), method="min")
+    ranked = pd.Series(list(values.values()), dtype=float).round(_DECIMALS).rank(method="min")
     return dict(zip(values, map(int, ranked), strict=True))
 
 
 def mean_ranks(losses: Mapping[str, Sequence[float]]) -> dict[str, float]:
     """Each contender's rank on a dataset, 1 for the lowest loss and shared among equals, averaged over datasets."""
-    from scipy import stats
-
-    by_dataset = stats.rankdata(np.round(list(losses.values()), _DECIMALS), axis=0)
+    by_dataset = pd.DataFrame(list(losses.values())).round(_DECIMALS).rank()
     return dict(zip(losses, by_dataset.mean(axis=1).tolist(), strict=True))
 
 
@@ -65,12 +62,12 @@ class Friedman:
 
 
 def friedman(losses: Mapping[str, Sequence[float]]) -> Friedman | None:
-    from scipy import stats
-
     matrix = np.round(list(losses.values()), _DECIMALS)
     methods, datasets = matrix.shape
     if methods < 3 or datasets < FEWEST_DATASETS:
         return None
+    from scipy import stats
+
     all_tied = not np.ptp(matrix, axis=0).any()
     p = 1.0 if all_tied else float(stats.friedmanchisquare(*matrix).pvalue)
     quantile = stats.studentized_range.ppf(1 - LEVEL, methods, np.inf) / math.sqrt(2)
@@ -91,7 +88,7 @@ def corrected_t_test(
     first: Sequence[float | None], second: Sequence[float | None], test_to_train: float
 ) -> float | None:
     """Nadeau and Bengio's two-sided p for folds that share training rows. A fold that lacks a score is left out."""
-    from scipy import stats
+    from scipy.special import stdtr
 
     differences = np.array(first, dtype=np.float64) - np.array(second, dtype=np.float64)
     differences = differences[~np.isnan(differences)]
@@ -103,7 +100,7 @@ def corrected_t_test(
     noise = 10.0**-_DECIMALS
     if standard_error < noise:  # the same difference in every fold
         return 0.0 if mean > noise else 1.0
-    return float(2 * stats.t.sf(mean / standard_error, folds - 1))
+    return float(2 * stdtr(folds - 1, -mean / standard_error))
 
 
 def wilson_interval(rate: float, rows: float) -> tuple[float, float]:

@@ -145,7 +145,7 @@ def weakest_subgroup(scored: ScoredRows, unused: Mapping[str, Any]) -> WeakSubgr
         )
         if inside < max(outside + _LEAST_GAP, outside * _LEAST_FACTOR):
             continue
-        if candidate.is_range and _skill(predictions.take(among)) >= _skill(predictions.take(~among)) / 2:
+        if candidate.is_range and _skill(predictions.take(among)) >= _skill(predictions.take(~among)) / 4:
             continue  # otherwise any number that drives the class would be named, where it makes the classes even
         score = gap_score(inside, scored.independent_rows(among), outside, scored.independent_rows(~among))
         found.append((score, (candidate.column, candidate.value, int(among.sum()), inside, outside)))

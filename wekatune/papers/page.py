@@ -25,9 +25,9 @@ _BOTH = "Boosted J48, and learners as data gets worse: two studies replicated"
 _RESILIENCE = "The resilience study, replicated"
 
 
-def write_report(out: Path) -> Path:
+def write_report(out: Path, *, every_form: bool = False) -> Path:
     """Write the folder's page, tables and charts, and return the page's path."""
-    return write_page(out, outline_with_studies(out))
+    return write_page(out, outline_with_studies(out), every_form=every_form)
 
 
 def terminal_blocks(run: Run, out: Path) -> list[Block]:

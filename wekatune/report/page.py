@@ -18,18 +18,21 @@ from wekatune.report.comparison.experimenter import experimenter_arff
 from wekatune.report.outline import Outline
 from wekatune.report.render import formats
 from wekatune.report.render.blocks import Block, Figure, ReportTable
-from wekatune.report.render.charts import Chart
+from wekatune.report.render.charts import Chart, HeatMaps
 from wekatune.report.render.escaping import markdown_text, printable
 
 _TABLE_FORMATS = {"md": formats.as_markdown, "csv": formats.as_csv, "tex": formats.as_latex}
 _CHART_SUFFIXES = ("png", "pdf", "svg")
 
 
-def write_page(path: Path, content: Outline) -> Path:
-    """Writes everything into the folder, and returns the path of the HTML page."""
+def write_page(path: Path, content: Outline, *, every_form: bool) -> Path:
+    """Writes everything into the folder, and returns the path of the HTML page.
+
+    Drawing is slow, so a chart gets only the form that the page needs, unless `every_form` is asked for.
+    """
     out = OutputFolder(path)
     blocks = [block for section in content.sections for block in section.blocks]
-    images = {block.name: _save_chart(out, block) for block in blocks if isinstance(block, Figure)}
+    images = {block.name: _save_chart(out, block, every_form) for block in blocks if isinstance(block, Figure)}
     tables = [block for block in blocks if isinstance(block, ReportTable)]
     for table in [*tables, *content.further_tables]:
         _save_table(out, table)
@@ -91,21 +94,23 @@ def _chart_name(figure: Figure, suffix: str) -> str:
     return f"charts/{plain_name(figure.name)}.{suffix}"
 
 
-def _save_chart(out: OutputFolder, figure: Figure) -> bytes:
-    """Returns the chart's SVG. Drawing is slow, so a chart whose data has not changed is kept."""
+def _save_chart(out: OutputFolder, figure: Figure, every_form: bool) -> bytes:
+    """Returns the chart's SVG. A chart whose data has changed is redrawn in every form that the folder has of it."""
     stamp = _stamp(figure.chart)
     paths = {suffix: out.place(_chart_name(figure, suffix)) for suffix in _CHART_SUFFIXES}
-    if all(path.exists() for path in paths.values()):
-        svg = paths["svg"].read_bytes()
-        if svg.endswith(stamp):
-            return svg
+    present = {suffix for suffix, path in paths.items() if path.exists()}
+    if not (every_form or present) and isinstance(figure.chart, HeatMaps):  # the page shows those as tables
+        return b""
+    wanted = set(paths) if every_form else present | {"svg"}
+    if wanted == present and (svg := paths["svg"].read_bytes()).endswith(stamp):
+        return svg
 
     from wekatune.report.render.drawing import draw
 
-    files = draw(figure.chart)
+    files = draw(figure.chart, wanted)
     files["svg"] += stamp
-    for suffix, content in files.items():
-        out.write(_chart_name(figure, suffix), content)
+    for suffix in reversed(files):  # the stamp last, so that it vouches for the others
+        out.write(_chart_name(figure, suffix), files[suffix])
     return files["svg"]
 
 
@@ -144,8 +149,9 @@ def _markdown(content: Outline, out: OutputFolder) -> str:
 def _markdown_block(block: Block, out: OutputFolder) -> str:
     if isinstance(block, Figure):
         caption = markdown_text(block.caption)
-        picture = out.place(_chart_name(block, "png")).name
-        return f"![{caption}](charts/{picture})\n\n{caption}"
+        pictures = (out.place(_chart_name(block, suffix)) for suffix in ("png", "svg"))
+        picture = next((path for path in pictures if path.exists()), None)
+        return f"![{caption}](charts/{picture.name})\n\n{caption}" if picture else f"The HTML page has this: {caption}"
     if isinstance(block, ReportTable) and block.folded:
         _title, _, body = formats.as_markdown(block).partition("\n\n")
         return _folded(block.title, body)

@@ -3,6 +3,7 @@
 import io
 import math
 import warnings
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -43,8 +44,8 @@ _HEAT_PAGE_WIDTH = 12
 _MOST_TICKS = 11
 # Without dates and versions, the same chart always gives the same bytes.
 _METADATA: dict[str, Any] = {
-    "png": {"Software": None},
     "svg": {"Date": None, "Creator": None},
+    "png": {"Software": None},
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
 }
 _STYLE: Any = {
@@ -60,13 +61,15 @@ _STYLE: Any = {
 }
 
 
-def draw(chart: Chart) -> dict[str, bytes]:
-    """The chart as PNG, PDF and SVG, by suffix."""
+def draw(chart: Chart, suffixes: Collection[str]) -> dict[str, bytes]:
+    """The chart in these of the forms `svg`, `png` and `pdf`."""
     files = {}
     # Matplotlib warns of each glyph that the font lacks.
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
         figure = _figure(chart)
         for suffix, metadata in _METADATA.items():
+            if suffix not in suffixes:
+                continue
             if suffix == "pdf":
                 _outline_letters(figure)
             file = io.BytesIO()
