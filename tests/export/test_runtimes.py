@@ -184,3 +184,23 @@ def test_any_other_model_or_ending_is_refused(cli):
     assert "--method portable" in cli("export", "models/a.model", "--out", "a.sql", code=2).err
     assert ".onnx, .sql" in cli("export", "models/a.model", "--out", "a.pmml", code=2).err
     assert not list(Path().glob("a.[sp]*"))
+
+
+def test_sql_takes_dates_as_databases_hold_them_and_codes_as_numbers():
+    fields = (
+        Field("day", "date"),
+        Field("zip", "nominal", ("00501", "10001", "x")),
+        Field("class", "nominal", ("a", "b")),
+    )
+    linear = Linear(np.zeros(3), np.array([[1e-12], [1], [-1], [0]]), np.zeros(1), 1.0)
+    model = Model(linear, Metadata(VERSION, Schema(fields, 2)))
+    days = ["1969-12-31 23:59:58", "2000-02-29", "2023-03-01 07:05", "2100-01-01", None]
+    rows = pd.DataFrame({"day": pd.to_datetime(days, format="ISO8601"), "zip": [501, 10001, 501, 7, 501]})
+    [expected] = predict_rows(model, rows, Dialect(), AnswerOptions(probabilities=True))
+    sql = as_sql(as_portable(model, "the model"), "rows")
+    in_milliseconds = (rows.day - pd.Timestamp(0)) / pd.Timedelta(milliseconds=1)
+    for run in (in_sqlite, in_duckdb):
+        for day in (rows.day, days, in_milliseconds):
+            np.testing.assert_allclose(
+                run(sql, rows.assign(day=day)).probability_a, expected.probability_a, atol=1e-12, rtol=0
+            )

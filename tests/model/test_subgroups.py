@@ -78,6 +78,12 @@ def test_scores_by_a_column_are_those_of_its_rows(cli):
     by_age = records(cli("score", "models/a.model", "new.csv", "--by", "age", "--format", "csv").out)
     low = int(re.fullmatch(r"under (\d+)", by_age[0]["value"])[1])
     assert (len(by_age), int(by_age[0]["rows"])) == (5, (new.age < low)[new.left.notna()].sum())
+    new.assign(
+        paid=[f"${1000 + 7 * row:,}" for row in range(500)], day=pd.date_range("2020-01-13", periods=500)
+    ).to_csv("new.csv", index=False)
+    for column, form in (("paid", r"under \$1\d00"), ("day", r"before 2020-\d\d-\d\d")):
+        ranges = records(cli("score", "models/a.model", "new.csv", "--by", column, "--format", "csv").out)
+        assert (len(ranges), bool(re.fullmatch(form, ranges[0]["value"]))) == (5, True)
     assert "Did you mean shop" in cli("score", "models/a.model", "new.csv", "--by", "shops", code=2).err
 
 
@@ -101,7 +107,7 @@ def test_rules_are_in_the_users_units_and_count_the_held_out_rows(tmp_path):
     assert sum(rule.rows for rule in found.rules) == len(held_out)
     assert 0.9 < found.agreement <= 1
     assert re.search(
-        r'calls of 4 or more raises the chance of "yes" to about 8\d%, from 1\d%', (tmp_path / "report.md").read_text()
+        r'calls is 4 or more, the chance of "yes" is about 8\d%, against 1\d%', (tmp_path / "report.md").read_text()
     )
 
 

@@ -103,7 +103,7 @@ def test_the_slider_has_a_name_a_mark_and_a_command_and_is_right_after_back(cli)
         first_screen = page.locator("header")
         assert first_screen.bounding_box()["height"] < 900
         assert page.title() == "my table: predicting left with NaiveBayes"
-        assert 'A higher strong raises the chance of "yes"' in first_screen.inner_text()
+        assert re.search(r'As strong goes from .*, the chance of "yes" rises', first_screen.inner_text())
         cli(*shlex.split(first_screen.locator("pre").inner_text())[1:])
         assert len(pd.read_excel("list.xlsx", engine="openpyxl")) == 60
 

@@ -35,7 +35,8 @@ def export(
     refuse_as_output(out, (".onnx", ".sql"), inputs=[model_file])
     model = load_model(model_file, options)
     portable = as_portable(model, model_file)
-    if out.suffix.lower() == ".sql":
+    is_sql = out.suffix.lower() == ".sql"
+    if is_sql:
         if not table.strip():
             raise InputError("--table is empty. Name the table that has the rows.")
         write(out, as_sql(portable, table, keep or ()))
@@ -46,8 +47,8 @@ def export(
         if keep or table != _DEFAULT_TABLE:
             no_effect("--keep" if keep else "--table", "ONNX reads no table")
         write(out, _as_onnx(portable))
-    for name, wanted in portable.conversions.items():
-        log.warning("The export converts no cells, so give %s as %s.", name, wanted)
+    for name, wanted in portable.conversions(reads_dates=is_sql).items():
+        log.warning("Give the export %s as %s.", name, wanted)
     print(out)
 
 

@@ -11,7 +11,7 @@ from wekatune.experiment.plan import Plan
 from wekatune.experiment.record import ModelAnalysis, ThresholdGain
 from wekatune.experiment.scoring import ScoringFolds, metrics_of
 from wekatune.metrics.curves import ThresholdCurve, calibration_curve, threshold_curve
-from wekatune.metrics.measure import Metric
+from wekatune.metrics.measure import Metric, defined
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import METRICS, brier
 from wekatune.model.build import Trained
@@ -71,9 +71,16 @@ async def analyse_model(
         used={field.name: field.kind for field in split.schema.fields if field is not split.schema.target},
         left_out=split.schema.left_out,
         target=split.schema.target.name,
+        mean_chance=_mean_chance(predictions),
         rules=await _rules(context, folds, by_fold, explanation),
         weak_subgroup=_weak_subgroup(folds, by_fold),
     )
+
+
+def _mean_chance(predictions: Predictions) -> float | None:
+    if predictions.positive is None:
+        return None
+    return defined(float(np.average(predictions.probabilities[:, predictions.positive], weights=predictions.weights)))
 
 
 async def _rules(

@@ -140,6 +140,8 @@ class ModelAnalysis(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
     """Why each other column was not used."""
     target: str = ""
     """The name of the class column."""
+    mean_chance: float | None = None
+    """The mean probability that it gave the positive class."""
     rules: Rules | None = None
     weak_subgroup: WeakSubgroup | None = None
     model_file: str = ""

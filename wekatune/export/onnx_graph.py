@@ -45,12 +45,13 @@ def as_onnx(model: Portable) -> bytes:
     graph.add("Identity", probabilities, output="probabilities")
     _add_label(graph, model, probabilities)
 
+    conversions = model.conversions(reads_dates=False)
     inputs = [
         helper.make_tensor_value_info(
             names[position],
             TensorProto.STRING if field.kind == "nominal" else TensorProto.DOUBLE,
             ["N", 1],
-            doc_string=model.conversions.get(field.name, ""),
+            doc_string=conversions.get(field.name, ""),
         )
         for position, field in model.columns.items()
     ]

@@ -64,10 +64,10 @@ class Portable:
     members: list[TreesMember | LinearMember]
     decision: Decision
 
-    @property
-    def conversions(self) -> dict[str, str]:
+    def conversions(self, *, reads_dates: bool) -> dict[str, str]:
         """What to give for each column that wekatune would have converted, by its name."""
-        return {field.name: wanted for field in self.columns.values() if (wanted := _wanted(field))}
+        wanted = {field.name: _wanted(field, reads_dates) for field in self.columns.values()}
+        return {name: form for name, form in wanted.items() if form}
 
 
 def as_portable(model: Model, source: object) -> Portable:
@@ -127,19 +127,21 @@ def _linear_member(weight: float, linear: Linear, columns: dict[int, Field]) -> 
 
 
 def spellings(field: Field) -> dict[str, int]:
-    """The label that each text stands for. A database may give 1 as 1.0, and TRUE as true or 1."""
-    with_a_point = [f"{label}.0" for label in field.labels if label.lstrip("-").isdigit()]
-    texts = list(dict.fromkeys([*field.labels, "", *with_a_point, *_BOOLEANS]))
+    """The label that each text stands for. A database may give 007 as 7 or 7.0, and TRUE as true or 1."""
+    codes = [code for code in map(numbers.to_number, field.labels) if np.isfinite(code)]
+    as_numbers = [text for code in codes for text in (repr(code), repr(code).removesuffix(".0"))]
+    texts = list(dict.fromkeys([*field.labels, "", *as_numbers, *_BOOLEANS]))
     positions = labels.read(Column(field.name, pd.Series(texts, dtype=object)), field.labels, ".")
     found = {text: int(position) for text, position in zip(texts, positions, strict=True) if not np.isnan(position)}
     return found | {label: position for position, label in enumerate(field.labels) if label}
 
 
-def _wanted(field: Field) -> str | None:
+def _wanted(field: Field, reads_dates: bool) -> str | None:
     if field.is_time_of_day:
         return "milliseconds since midnight"
     if field.kind == "date":
-        return "milliseconds since 1970-01-01 00:00 UTC"
+        as_date = "a date or a text such as 2024-12-31 13:05, in UTC, or as " if reads_dates else ""
+        return f"{as_date}milliseconds since 1970-01-01 00:00 UTC"
     if field.unit == "%":
         return "a fraction, such as 0.05 for 5%"
     if field.unit == numbers.ABBREVIATED:

@@ -16,6 +16,7 @@ from wekatune.predictors.trees import LEAF, trees_a_round
 
 _TERMS_A_GROUP = 30
 """Both databases refuse an expression over 1,000 levels deep, and each + of a plain sum is a level."""
+_DAYS_TO_1970 = 719_469
 _NO_NUMBERS = "'', '?', 'na', 'n/a', 'null', 'nan', '-nan', 'inf', '-inf'"
 Step = dict[str, str]
 """A table's expressions, by the names of its columns."""
@@ -53,7 +54,7 @@ def as_sql(model: Portable, table: str, keep: Sequence[str] = ()) -> str:
 def _heading(model: Portable) -> str:
     """Names go in as Python spells them, so that no line break can end the comment."""
     lines = [f"Predicts {model.target.name!r} for each row, in the table's order. Written by wekatune."]
-    lines += [f"Give {name!r} as {wanted}." for name, wanted in model.conversions.items()]
+    lines += [f"Give {name!r} as {wanted}." for name, wanted in model.conversions(reads_dates=True).items()]
     return "".join(f"-- {line}\n" for line in lines)
 
 
@@ -76,10 +77,27 @@ def _cell(field: Field, missing_numbers: Sequence[float]) -> str:
         cases = " ".join(f"WHEN {_text(text)} THEN {position}" for text, position in spellings(field).items())
         return f"CASE TRIM(COALESCE(CAST({cell} AS TEXT), '')) {cases} END"
     # SQLite would take an empty text for 0, and DuckDB takes NaN for the largest number.
-    number = f"CASE WHEN LOWER(TRIM(CAST({cell} AS TEXT))) NOT IN ({_NO_NUMBERS}) THEN CAST({cell} AS DOUBLE) END"
+    text = f"TRIM(CAST({cell} AS TEXT))"
+    value = _milliseconds(text) if field.kind == "date" else f"CAST({cell} AS DOUBLE)"
+    number = f"CASE WHEN LOWER({text}) NOT IN ({_NO_NUMBERS}) THEN {value} END"
     for missing in missing_numbers:
         number = f"NULLIF({number}, {_exact(missing)})"
     return number if field.scale == 1 else f"{number} * {_exact(field.scale)}"
+
+
+def _milliseconds(text: str) -> str:
+    """Of a date in ISO's form, by arithmetic, since the two databases share no function for dates."""
+
+    def part(start: int, length: int = 2) -> str:
+        return f"CAST('0' || SUBSTR({text}, {start}, {length}) AS DOUBLE)"
+
+    # With years that start in March, a leap day comes last, and the months' lengths follow one formula.
+    year = f"({part(1, 4)} - CASE WHEN {part(6)} < 3 THEN 1 ELSE 0 END)"
+    month = f"({part(6)} + CASE WHEN {part(6)} < 3 THEN 9 ELSE -3 END)"
+    leap_days = f"FLOOR({year} / 4) - FLOOR({year} / 100) + FLOOR({year} / 400)"
+    days = f"365 * {year} + {leap_days} + FLOOR((153 * {month} + 2) / 5) + {part(9)} - {_DAYS_TO_1970}"
+    seconds = f"86400 * ({days}) + 3600 * {part(12)} + 60 * {part(15)} + {part(18)}"
+    return f"CASE WHEN {text} LIKE '____-__-__%' THEN 1000 * ({seconds}) ELSE CAST({text} AS DOUBLE) END"
 
 
 def _of_row(column: str) -> str:

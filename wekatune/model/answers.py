@@ -48,7 +48,7 @@ def predict_rows(
     """A chunk at a time: the columns that the model does not use, such as identifiers, and then its answers.
 
     Each frame's index is the rows' positions in the data. `typed` gives the labels the type that the class had in
-    Python, such as whole numbers. With `as_numbers`, a numeric column that is passed through is no longer text.
+    Python, such as whole numbers. With `as_numbers`, the numbers and dates among the inputs are no longer text.
     """
     if (wanted.probabilities or wanted.top) and model.metadata.poor_probabilities:
         log.warning(POOR_PROBABILITIES)
@@ -74,7 +74,9 @@ def _rate(model: Model, data: Any, dialect: Dialect, *, all_columns: bool, as_nu
         if as_numbers and all_columns and not start:  # decided once, so that a column has one type in all chunks
             numeric = _numeric_columns(table, model.schema)
         for name, position in numeric.items():
-            inputs[name] = rows.column(position) / model.schema.fields[position].scale
+            field = model.schema.fields[position]
+            values = rows.column(position)
+            inputs[name] = pd.to_datetime(values, unit="ms") if field.kind == "date" else values / field.scale
         index = pd.RangeIndex(start, start + len(table))
         yield _Rated(pd.DataFrame(inputs, index), rows, model.probabilities(rows))
         start += len(table)
@@ -83,11 +85,16 @@ def _rate(model: Model, data: Any, dialect: Dialect, *, all_columns: bool, as_nu
 
 
 def _numeric_columns(table: Table, schema: Schema) -> dict[str, int]:
-    """The position in the schema of each column of numbers. Codes such as 00501 are none."""
-    columns = {
-        position: table.find(field.name) for position, field in enumerate(schema.fields) if field.kind == "numeric"
-    }
-    return {each.name: position for position, each in columns.items() if each and not numbers.has_leading_zeros(each)}
+    """The position in the schema of each column of numbers or days. Codes such as 00501 are none."""
+    found = {}
+    for position, field in enumerate(schema.fields):
+        column = table.find(field.name)
+        if column is None:
+            continue
+        is_day = field.kind == "date" and not field.is_time_of_day
+        if is_day or (field.kind == "numeric" and not numbers.has_leading_zeros(column)):
+            found[column.name] = position
+    return found
 
 
 def _count_of(share: Share, data: Any, dialect: Dialect, schema: Schema) -> int:

@@ -17,7 +17,7 @@ from wekatune.core.errors import listed
 from wekatune.core.learner import Learner
 from wekatune.core.tree import TreeNode
 from wekatune.data.schema import Field
-from wekatune.data.segments import round_cuts
+from wekatune.data.segments import range_in_words, round_cuts
 from wekatune.execution.runner import Runner
 from wekatune.metrics.statistics import LEVEL
 from wekatune.metrics.uncertainty import gap_score
@@ -39,7 +39,8 @@ class Rule(msgspec.Struct, frozen=True):
     conditions: list[str]
     """All of them hold for its rows."""
     label: str
-    """The positive class. Without one, the commonest class among the rule's training rows."""
+    """The class that its rates are of: the positive one, or else the commonest among its training rows."""
+    answer: str
     rows: int
     rate: Rate | None
     """How many of its test rows are of that class."""
@@ -110,7 +111,7 @@ def _questions(column: int, field: Field, cells: Floats) -> Iterator[_Question]:
         labels, counts = np.unique(known, return_counts=True)
         yield from (_Question(column, "is", label) for label in labels[np.argsort(-counts)][:_LABELS_A_COLUMN])
     else:
-        yield from (_Question(column, "at least", cut) for cut in round_cuts(known, _CUTS_A_COLUMN))
+        yield from (_Question(column, "at least", cut) for cut in round_cuts(field, known, _CUTS_A_COLUMN))
 
 
 async def _grow(runner: Runner, sample: Dataset, questions: Sequence[_Question]) -> TreeNode:
@@ -163,18 +164,15 @@ def _judged(branches: Sequence[_Branch], sample: Dataset, test: ScoredRows, deci
     for branch in branches:
         shares = _class_shares(sample, branch.covers(sample))
         covered = branch.covers(test.rows)
-        [answers[covered]] = decision.labels(shares[None])
+        [answer] = decision.labels(shares[None])
+        answers[covered] = answer
         label = int(shares.argmax()) if positive is None else positive
         rate = test.rate(predictions.actual == label, covered)
-        stated = (
-            np.average(predictions.probabilities[covered, label], weights=predictions.weights[covered])
-            if rate
-            else None
-        )
+        stated = None
+        if rate:
+            stated = float(np.average(predictions.probabilities[covered, label], weights=predictions.weights[covered]))
         conditions = _conditions(branch, test.schema.fields, sample)
-        rule = Rule(
-            conditions, sample.labels[label], int(covered.sum()), rate, None if stated is None else float(stated)
-        )
+        rule = Rule(conditions, sample.labels[label], sample.labels[answer], int(covered.sum()), rate, stated)
         rules.append((shares[label], rule))
 
     def share_of_rows(flags: Flags) -> float:
@@ -209,7 +207,7 @@ def _values_in_words(field: Field, asked: Sequence[tuple[_Question, bool]], may_
         return "not missing"
     or_missing = " or missing" if may_be_missing else ""
     if field.kind != "nominal":
-        return _range_in_words(field, max(yes, default=None), min(no, default=None)) + or_missing
+        return range_in_words(field, max(yes, default=None), min(no, default=None)) + or_missing
     if yes:
         return f'"{field.shown(yes[0])}"'
     remaining = [f'"{label}"' for position, label in enumerate(field.labels) if position not in no]
@@ -219,13 +217,3 @@ def _values_in_words(field: Field, asked: Sequence[tuple[_Question, bool]], may_
     if any(question.kind == "is missing" for question, _ in asked):
         excluded.append("missing")
     return f"not {excluded[0]}" if len(excluded) == 1 else f"none of {listed(excluded)}"
-
-
-def _range_in_words(field: Field, least: float | None, below: float | None) -> str:
-    more, under = ("later", "before") if field.kind == "date" else ("more", "under")
-    if least is None:
-        assert below is not None
-        return f"{under} {field.in_words(below)}"
-    if below is None:
-        return f"{field.in_words(least)} or {more}"
-    return f"from {field.in_words(least)} to {under} {field.in_words(below)}"

@@ -11,7 +11,7 @@ import pandas as pd
 
 from wekatune.core.dataset import Dataset, Flags, Floats
 from wekatune.data.schema import Field, Schema
-from wekatune.data.segments import MISSING, Segments, round_cuts, segments_by
+from wekatune.data.segments import MISSING, Segments, range_in_words, round_cuts, segments_by
 from wekatune.metrics.measure import Metric
 from wekatune.metrics.predictions import Predictions
 from wekatune.metrics.registry import brier
@@ -80,6 +80,8 @@ class ScoredRows:
 
     def independent_rows(self, among: Flags) -> float:
         groups = None if self.rows.groups is None else self.rows.groups[among]
+        if groups is not None and (groups == groups[0]).all():  # the figure is then about this one group's rows
+            groups = None
         return effective_rows(self.predictions.take(among), groups) / self.further_variance
 
     def rate(self, happened: Flags, among: Flags) -> Rate | None:
@@ -147,6 +149,9 @@ def weakest_subgroup(scored: ScoredRows, unused: Mapping[str, Any]) -> WeakSubgr
             continue
         if candidate.is_range and _skill(predictions.take(among)) >= _skill(predictions.take(~among)) / 4:
             continue  # otherwise any number that drives the class would be named, where it makes the classes even
+        groups = scored.rows.groups
+        if groups is not None and len(np.unique(groups[among])) == 1:  # new rows will be of other groups
+            continue
         score = gap_score(inside, scored.independent_rows(among), outside, scored.independent_rows(~among))
         found.append((score, (candidate.column, candidate.value, int(among.sum()), inside, outside)))
     if not found:
@@ -183,8 +188,8 @@ def _of_used_column(field: Field, values: Floats) -> Iterator[_Candidate]:
         for value in distinct[counts >= _FEWEST_ROWS]:
             yield _Candidate(field.name, field.in_words(value), values == value)
         return
-    for cut in round_cuts(known, _TAIL_PARTS):
+    for cut in round_cuts(field, known, _TAIL_PARTS):
         if np.mean(known >= cut) <= 0.5:
-            yield _Candidate(field.name, f"{field.in_words(cut)} or more", values >= cut, is_range=True)
+            yield _Candidate(field.name, range_in_words(field, cut, None), values >= cut, is_range=True)
         else:
-            yield _Candidate(field.name, f"under {field.in_words(cut)}", values < cut, is_range=True)
+            yield _Candidate(field.name, range_in_words(field, None, cut), values < cut, is_range=True)

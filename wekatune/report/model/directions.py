@@ -25,7 +25,7 @@ def _direction(effect: PartialDependence, is_date: bool) -> str:
         return f"{effect.column} has no one direction: what it does to {chance} depends on the other columns."
     ordered = chances[: len(effect.positions)]
     has_shape = len(ordered) > 2 and np.ptp(ordered) > np.ptp(chances) / 2  # else a missing cell does most
-    if has_shape and (shape := _step(effect, ordered, chance, is_date) or _slope(effect, ordered, chance, is_date)):
+    if has_shape and (shape := _step(effect, ordered, chance, is_date) or _slope(effect, ordered, chance)):
         return shape
     highest, lowest = int(np.argmax(chances)), int(np.argmin(chances))
     return (
@@ -43,19 +43,19 @@ def _step(effect: PartialDependence, chances: list[float], chance: str, is_date:
     below, above = np.mean(chances[:after]), np.mean(chances[after:])
     more, less = ("later", "earlier") if is_date else ("more", "less")
     return (
-        f"{effect.column} of {effect.values[after]} or {more} {'raises' if above > below else 'lowers'} {chance} to "
-        f"about {above:.0%}, from {below:.0%} at {effect.values[after - 1]} or {less}."
+        f"Where {effect.column} is {effect.values[after]} or {more}, {chance} is about {above:.0%}, against "
+        f"{below:.0%} where it is {effect.values[after - 1]} or {less}."
     )
 
 
-def _slope(effect: PartialDependence, chances: list[float], chance: str, is_date: bool) -> str | None:
+def _slope(effect: PartialDependence, chances: list[float], chance: str) -> str | None:
     """Where the change goes mostly one way."""
     rise = chances[-1] - chances[0]
     if abs(rise) < _MOST_OF_THE_RANGE * np.ptp(chances):
         return None
     return (
-        f"A {'later' if is_date else 'higher'} {effect.column} {'raises' if rise > 0 else 'lowers'} {chance}, from "
-        f"{chances[0]:.0%} at {effect.values[0]} to {chances[-1]:.0%} at {effect.values[len(chances) - 1]}."
+        f"As {effect.column} goes from {effect.values[0]} to {effect.values[len(chances) - 1]}, {chance} "
+        f"{'rises' if rise > 0 else 'falls'} from {chances[0]:.0%} to {chances[-1]:.0%}."
     )
 
 

@@ -6,7 +6,8 @@ from wekatune.core.errors import counted
 from wekatune.experiment.plan import METHOD
 from wekatune.experiment.record import ModelAnalysis, Result, Run
 from wekatune.metrics.registry import COST
-from wekatune.report.model import single, verdict
+from wekatune.metrics.statistics import wilson_interval
+from wekatune.report.model import verdict
 from wekatune.report.model.commands import predict_command, rows_file
 from wekatune.report.model.directions import directions
 from wekatune.report.model.subgroups import about_weak_subgroup
@@ -15,6 +16,7 @@ from wekatune.report.render.blocks import Block, Bullets, Code, KeyFigure, KeyFi
 _MOST_CLASSES_NAMED = 4
 _FEW_ROWS = 100
 _FEW_FOUND = 0.5
+_NOTABLE_GAP = 0.05
 
 
 def title(run: Run, result: Result, analysis: ModelAnalysis) -> str:
@@ -97,8 +99,10 @@ def _how_well(run: Run, result: Result, analysis: ModelAnalysis) -> str:
         f"{estimate.low:.0%} to {estimate.high:.0%} on new ones"
     )
     measure = run.plan.measure
-    if measure.name in ("error", "accuracy") or measure is COST:
+    if measure.name in ("error", "accuracy"):
         return f"{text}."
+    if measure is COST:
+        return f"{text}; it makes cheap mistakes on purpose to avoid costly ones, so judge it by its cost."
     return f"{text}; its {measure.title} is {verdict.meaning(measure, result)}, and {measure.direction}."
 
 
@@ -119,10 +123,28 @@ def _cautions(run: Run, result: Result, analysis: ModelAnalysis) -> list[str]:
                 f'Its answers miss most "{result.positive_label}" rows. To find more, rank the rows by their '
                 "probability, or lower the threshold."
             )
-    cautions += single.about_dependence(result)
+    cautions += _about_its_chances(result, analysis)
+    if result.dependence:
+        kept_apart = "on later rows" if result.dependence.kind == "time" else "on rows that are new in that respect"
+        cautions.append(f"In this table {result.dependence.cause}, so the model was tried {kept_apart}.")
     if result.labelled_rows < _FEW_ROWS:
         cautions.append(f"Only {result.labelled_rows} rows were scored, so every figure here is rough.")
-    return [*cautions, "It shows what goes with the class, not what causes it."]
+    return [*cautions, "It shows what tends to occur together, and not what causes what."]
+
+
+def _about_its_chances(result: Result, analysis: ModelAnalysis) -> list[str]:
+    """Where they are clearly too high or too low on average, as after a change over time."""
+    curve = analysis.threshold_curve
+    if curve is None or analysis.mean_chance is None:
+        return []
+    real = curve.hits[-1] / curve.total
+    low, high = wilson_interval(real, result.independent_rows or result.labelled_rows)
+    if low <= analysis.mean_chance <= high or abs(analysis.mean_chance - real) < _NOTABLE_GAP:
+        return []
+    return [
+        f'Its chances of "{result.positive_label}" run too {"low" if analysis.mean_chance < real else "high"}: they '
+        f"average {analysis.mean_chance:.0%}, where {real:.0%} of the rows turned out so."
+    ]
 
 
 def _what_to_do(result: Result, analysis: ModelAnalysis) -> list[Block]:

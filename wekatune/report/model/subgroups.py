@@ -10,6 +10,7 @@ from wekatune.model.subgroups import Breakdown, Rate, WeakSubgroup
 from wekatune.report.render.blocks import Cell, Number, ReportTable, count, number, score_cell
 from wekatune.report.render.formats import Row
 
+_MOST_ROWS = 50
 _MOST_ROWS_UNFOLDED = 25
 _SHOWN_ANYWAY = ("error", "precision", "recall")
 
@@ -49,8 +50,11 @@ def breakdown_table(name: str, breakdown: Breakdown, dataset: str = "") -> Repor
     if metric.name not in _SHOWN_ANYWAY:
         columns.append(metric.title)
 
+    largest = sorted(breakdown.subgroups, key=lambda subgroup: -subgroup.rows)[:_MOST_ROWS]
+    if len(largest) < len(breakdown.subgroups):
+        notes.append(f"Only the {_MOST_ROWS} values with the most rows are shown. `score --format csv` has more.")
     rows = []
-    for subgroup in breakdown.subgroups:
+    for subgroup in (each for each in breakdown.subgroups if each in largest):
         row: list[Cell] = [subgroup.value, count(subgroup.rows), rate_cell(subgroup.error)]
         if breakdown.positive is not None:
             row += [number(subgroup.positive_share, ".0%"), rate_cell(subgroup.recall), rate_cell(subgroup.precision)]

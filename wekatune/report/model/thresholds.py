@@ -39,7 +39,7 @@ def _lift_table(name: str, label: str, curve: ThresholdCurve) -> ReportTable:
         found += hits
         lift = hits / positives * 10
         rates = [number(hits / in_a_tenth, ".0%"), number(lift, ".1f"), number(found / positives, ".0%")]
-        rows.append([count(tenth), count(round(in_a_tenth, 1)), *rates])
+        rows.append([count(tenth), count(round(tenth * in_a_tenth) - round((tenth - 1) * in_a_tenth)), *rates])
     note = (
         f"Tenth 1 has the rows rated highest. Lift is how many times as common {label} is there as among all rows, "
         f"where it is {positives / curve.total:.0%}. The last column is what you find by acting down to that tenth."
