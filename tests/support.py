@@ -137,7 +137,8 @@ def replace_in(path, old, new):
 def plain_weka(*arguments):
     """Weka's command line in its own process, with nothing of ours on the class path."""
     launcher = shutil.which("java") or Path(os.environ["JAVA_HOME"]) / "bin" / "java"
-    flags = [*jvm.WEKA_FLAGS, "-Dfile.encoding=UTF-8"]
+    quick_start = "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"
+    flags = [*jvm.WEKA_FLAGS, *quick_start, "-Dfile.encoding=UTF-8"]
     command = [launcher, *flags, "-cp", os.pathsep.join(map(str, jars())), *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 

@@ -113,7 +113,7 @@ ACTS = [
     (f"{PLAIN['predict']} --probabilities", "predicted,probability_no,probability_yes"),
     (f"{PLAIN['predict']} --probabilities --out p.csv\ndata show p.csv --class predicted", "predicted +class"),
     (f"{PLAIN['predict']} --top 1 --positive no --all-columns", r"\Arank,row,customer,age,.*_no\n1,.*\n(?!2)"),
-    (f"{PLAIN['predict']} --threshold 0", r"\A(?!(.|\n)*,no\n)"),
+    (f"{PLAIN['predict']} --threshold 0 --positive yes", r"\A(?!(.|\n)*,no\n)"),
     (f"{PLAIN['score']} --by plan --positive no --threshold 0", r"basic .* 100% \(\d+ to 100\)"),
     (f"{PLAIN['data convert']} --out c.arff", "-T c.arff"),
     (f"{PLAIN['predict']} --reasons", r"predicted,reasons\n.*,age=\d"),

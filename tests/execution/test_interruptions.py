@@ -103,7 +103,7 @@ def test_two_processes_share_a_folder(tmp_path):
 
 def test_too_little_heap_is_retried_and_then_explained(tmp_path):
     process = start(
-        tmp_path, "--memory", "32m", "--jobs", "2", "--learner", "MultilayerPerceptron -H 2000,2000", "--folds", "2"
+        tmp_path, "--memory", "32m", "--jobs", "2", "--learner", "RandomForest -I 100000000", "--folds", "2"
     )
     _, log = process.communicate()
     assert process.returncode == 1

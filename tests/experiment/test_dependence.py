@@ -37,8 +37,9 @@ def test_coin_flips_score_as_coin_flips_with_no_flag(cli, name, group, time):
     assert (row["group"], row["time"]) == (group, time)
     assert float(row["tuned_error"]) == pytest.approx(0.5, abs=0.15)
     assert "--ignore" not in done.err
-    opening = Path("reports/latest/report.md").read_text().partition("\n## ")[0]
-    flattering = re.search(r"gets ([\d.]+)% wrong on random folds", opening)[1]
+    page = Path("reports/latest/report.md").read_text()
+    assert "so the model was tried on" in page.partition("\n## ")[0]
+    flattering = re.search(r"gets ([\d.]+)% wrong on random folds", page)[1]
     assert float(flattering) < 5
 
 
@@ -143,7 +144,8 @@ def test_elsewhere_the_folds_stay_wekas_and_the_advice_runs_as_printed(cli, comm
     planted("b.csv", 60)
     done = cli(*command.split(), "a.csv", *NEIGHBOUR)
     advice = re.search(r"warning: a: the scores are too good.* Add (--group .*)\.\n", done.err)[1]
-    assert re.search("## Warnings\n(.|\n)*the scores are too good", Path("reports/latest/report.md").read_text())
+    page = Path("reports/latest/report.md").read_text()
+    assert re.search("(## Warnings|What to beware of)[^#]*he scores are too good", page)
     assert "allowing for the groups" in " ".join(cli("tune", "a.csv", *NEIGHBOUR, *shlex.split(advice)).out.split())
     assert "too good" not in cli(*command.split(), "a.csv", *NEIGHBOUR, "--independent").err
 

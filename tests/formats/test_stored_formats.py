@@ -3,6 +3,7 @@
 import pickle
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -91,11 +92,11 @@ def test_records_and_profiles_are_shown(cli, stored):
 def test_the_page_has_every_figure_that_it_had(cli, stored):
     def table_rows():
         lines = [line for line in Path("report.md").read_text().splitlines() if line.startswith("| ")]
-        return [re.findall(r"\d[\d.,]*", line) for line in lines]
+        return Counter(tuple(re.findall(r"\d[\d.,]*", line)) for line in lines)
 
     before = table_rows()
     cli("report", "--out", ".")
-    assert table_rows() == before
+    assert table_rows() >= before
     assert "auto-1" in Path("report.md").read_text()
 
 

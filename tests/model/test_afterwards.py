@@ -52,7 +52,7 @@ def test_a_column_that_gives_the_class_away_is_warned_of(cli, tuned):
     assert "gives the class away" not in tuned.err
     done = cli("tune", FAULTS / "decisions/leaky-column.csv", "--learner", "J48")
     assert "cancel_reason alone all but gives the class away" in done.err
-    assert "## Warnings\n\nleaky-column: cancel" in Path("reports/latest/report.md").read_text()
+    assert "beware of**\n\n- cancel_reason alone" in Path("reports/latest/report.md").read_text()
 
 
 def test_score_equals_the_test_score_of_tune_and_names_what_drifted(cli):

@@ -32,7 +32,7 @@ def honest(classes, rows=4000):
 
 def overconfident(predictions):
     sharp = predictions.probabilities**12
-    return Predictions(sharp / sharp.sum(axis=1, keepdims=True), predictions.actual, predictions.weights, None, 0)
+    return Predictions(sharp / sharp.sum(axis=1, keepdims=True), predictions.actual, predictions.weights, positive=0)
 
 
 @pytest.mark.parametrize("classes", [2, 5])

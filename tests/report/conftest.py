@@ -12,5 +12,5 @@ def remade_study(tmp_path_factory):
     out = tmp_path_factory.mktemp("study")
     for folder in ("runs", "profiles"):
         shutil.copytree(STUDY / folder, out / folder)
-    write_report(out)
+    write_report(out, every_form=True)
     return out

@@ -118,8 +118,8 @@ def wekas_scores(evaluation):
 
 
 def our_scores(predictions):
-    """Weka has no counterpart of the others, so tests/metrics sets them beside scikit-learn's."""
-    metrics = [METRICS[name] for name in METRICS.keys() - {"f1", "average-precision", "brier"}]
+    """The other metrics are tested in tests/metrics, and beside the Experimenter's."""
+    metrics = [METRICS[name] for name in ("error", "balanced-error", "kappa", "auc", "log-loss")]
     return {metric.name: metric.score(predictions) for metric in (*metrics, find_metric("", COSTS))}
 
 
