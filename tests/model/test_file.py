@@ -130,3 +130,16 @@ def test_saving_warns_of_a_model_that_will_be_refused(cli, tmp_path, monkeypatch
     monkeypatch.setenv("WEKATUNE_TRUST_CLASSES", "!weka.classifiers.lazy.IBk")
     done = cli("tune", customers(tmp_path / "a.csv"), "--learner", "IBk")
     assert "`wekatune predict` will refuse reports/latest/models/a.model" in done.err
+
+
+def test_a_long_text_is_shortened_and_its_last_line_says_how_to_get_it_whole(cli):
+    cli("tune", shipped("diabetes"), "--learner", "AdaBoostM1 -Q -I 30 -W J48", "--folds", "2", "--out", ".")
+    lines = Path("models/diabetes.txt").read_text().splitlines()
+    assert len(lines) < 2020
+    assert "without -classifications and what follows it" in lines[-1]
+    convert, predict = [line for line in lines if line.startswith(("wekatune", "java"))][-2:]
+    _, *words = shlex.split(convert)
+    cli(*(shipped("diabetes") if word == "new-rows.csv" else word for word in words))
+    whole = subprocess.run(shlex.split(predict.partition(" -classifications")[0]), capture_output=True, text=True)
+    assert "Number of performed Iterations: 30" in whole.stdout
+    assert "Number of performed Iterations" not in "\n".join(lines)

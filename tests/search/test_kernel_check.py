@@ -80,6 +80,25 @@ def test_a_grid_that_it_covers_in_part():
     assert 6 <= progress.by_backend["compiled"] <= 7
 
 
+@pytest.mark.parametrize("command", [["cv"], ["sweep", "--grid", "M=2,5"]])
+def test_cv_and_sweep_use_it_unless_it_differs(cli, monkeypatch, command):
+    def printed(out):
+        return cli(*command, shipped("labor"), "--learner", "J48", "--folds", "3", "--format", "csv", "--out", out)
+
+    def noting(task, conditions, rightly=compiled.perform):
+        outcomes = rightly(task, conditions)
+        by_kernel.append(task)
+        return [replace(each, probabilities=each.probabilities[:, ::step]) for each in outcomes]
+
+    monkeypatch.setattr(compiled, "perform", noting)
+    by_kernel, step = [], 1
+    expected = printed("right").out
+    assert len(by_kernel) >= 3
+    by_kernel, step = [], -1
+    assert printed("wrong").out == expected
+    assert len(by_kernel) == 1
+
+
 def test_on_a_cluster(cluster, monkeypatch):
     cluster.add_workers(1)
     dataset, method = split("soybean").train, composed("l5")

@@ -10,9 +10,13 @@ import numpy as np
 
 from wekatune.core.dataset import Floats, Rows
 from wekatune.core.learner import Learner
+from wekatune.core.rounds import GrownTree
 
-Keep = Literal["predictions", "size", "model"]
-"""What a task returns of its model: nothing but the predictions, also its size, or also the model itself."""
+Keep = Literal["predictions", "size", "model", "part", "rounds"]
+"""What a task returns of its model: nothing but the predictions, also its size, or also the model itself.
+
+A part is a model without its text. In place of a model, the kernel can give the rounds that Weka would go through.
+"""
 
 
 class ModelFacts(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -61,6 +65,8 @@ class Task:
     """Whether a fit may end once the test rows' score stops improving. Its later stages then have no probabilities."""
     series: str = ""
     """Tasks whose times are compared form a series. The store answers them only from the same series."""
+    trees: tuple[GrownTree, ...] | None = None
+    """Those of an AdaBoostM1 that is only to be put together. The store's key shows that there are some, not which."""
 
     @property
     def learners(self) -> list[Learner]:

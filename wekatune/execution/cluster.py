@@ -4,6 +4,7 @@ import asyncio
 import gc
 import threading
 import time
+from collections.abc import Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import replace
@@ -16,13 +17,14 @@ from wekatune.core.dataset import Dataset, Rows
 from wekatune.core.errors import InputError, LostTaskError, WekatuneError
 from wekatune.core.notices import log
 from wekatune.core.task import Outcome
+from wekatune.execution.batching import Batcher, Waiting
 from wekatune.execution.job import Job
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 1
 _WITHOUT_WORKERS_SECONDS = 30
 _NO_SCHEDULER = "The cluster's scheduler no longer answers. Start it again and repeat the command to go on."
-_TASKS_A_THREAD = 4  # enough in the workers' queues to hide the trip to the scheduler
+_BATCHES_A_THREAD = 4  # enough in the workers' queues to hide the trip to the scheduler
 _NO_DATA = Dataset((), np.empty((0, 0)), np.empty(0), class_index=0)
 
 
@@ -34,6 +36,7 @@ class Cluster:
         self._datasets: dict[str, Any] = {}
         self._closed = threading.Event()
         self._waiting: set[Future[list[Outcome]]] = set()
+        self._batcher = Batcher(self._send)
         self._lost: str | None = None
         """Why the cluster can do no more work."""
         try:
@@ -81,38 +84,55 @@ class Cluster:
 
     @property
     def capacity(self) -> int:
-        return _TASKS_A_THREAD * self.cores
+        return _BATCHES_A_THREAD * self._batcher.usual_size * self.cores
 
     @property
     def cores(self) -> int:
         return int(max(self._threads, 1))
 
     async def perform(self, job: Job) -> list[Outcome]:
-        if self._lost or self._client.status != "running":
-            raise WekatuneError(self._lost or _NO_SCHEDULER)
-        train = self._on_the_cluster(job.task.train.dataset)
-        test = self._on_the_cluster(job.task.test.dataset)
-        remote = self._client.submit(_perform_remotely, _Parcel(job), train, test, pure=False)
-        local: Future[list[Outcome]] = Future()
-        remote.add_done_callback(lambda done: self._relay(done, local))
-        self._waiting.add(local)
+        result: Future[list[Outcome]] = Future()
+        self._waiting.add(result)
         try:
-            return await asyncio.wrap_future(local)
+            self._batcher.add(job, result)
+            outcomes = await asyncio.wrap_future(result)
         finally:
-            self._waiting.discard(local)
-            remote.release()
+            self._waiting.discard(result)
+        self._batcher.note(job, outcomes)
+        return outcomes
 
-    def _relay(self, remote: Any, local: Future[list[Outcome]]) -> None:
-        with suppress(InvalidStateError):  # it was cancelled, or given up
-            try:
-                local.set_result(remote.result())
-            except WekatuneError as error:
-                local.set_exception(error)
-            except BaseException as error:
-                if self._client.status == "running":
-                    local.set_exception(LostTaskError(f"The cluster lost a task ({error}). Repeat the command."))
+    def _send(self, batch: list[Waiting]) -> None:
+        if self._lost or self._client.status != "running":
+            self._give_up(self._lost or _NO_SCHEDULER)
+            return
+        jobs, results = zip(*batch, strict=True)
+        datasets = [self._on_the_cluster(rows.dataset) for job in jobs for rows in (job.task.train, job.task.test)]
+        remote = self._client.submit(_perform_remotely, _Parcel(jobs), *datasets, pure=False)
+        remote.add_done_callback(lambda done: self._relay(done, results))
+
+        def release_if_all_are_done(_: object) -> None:
+            if all(result.done() for result in results):  # which may be because nobody waits for them any longer
+                remote.release()
+
+        for result in results:
+            result.add_done_callback(release_if_all_are_done)
+
+    def _relay(self, remote: Any, results: Sequence[Future[list[Outcome]]]) -> None:
+        if all(result.done() for result in results):
+            return
+        try:
+            answers = remote.result()
+        except BaseException as error:
+            if self._client.status != "running":
+                self._give_up(_NO_SCHEDULER)
+                return
+            answers = [LostTaskError(f"The cluster lost a task ({error}). Repeat the command.")] * len(results)
+        for result, answer in zip(results, answers, strict=True):
+            with suppress(InvalidStateError):  # it was cancelled, or given up
+                if isinstance(answer, WekatuneError):
+                    result.set_exception(answer)
                 else:
-                    self._give_up(_NO_SCHEDULER)
+                    result.set_result(answer)
 
     def _give_up(self, cause: str) -> None:
         self._lost = cause
@@ -135,17 +155,18 @@ class Cluster:
 
 
 class _Parcel:
-    """A job without its datasets, which travel apart and only once.
+    """Jobs without their datasets, which travel apart and only once.
 
     It is no dataclass, since Dask would search one field by field for futures.
     """
 
-    def __init__(self, job: Job) -> None:
-        self.versions = job.versions
-        self._job = _with_datasets(job, _NO_DATA, _NO_DATA)
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self.versions = [job.versions for job in jobs]
+        self._jobs = [_with_datasets(job, _NO_DATA, _NO_DATA) for job in jobs]
 
-    def unpack(self, train: Dataset, test: Dataset) -> Job:
-        return _with_datasets(self._job, train, test)
+    def unpack(self, datasets: Sequence[Dataset]) -> list[Job]:
+        """`datasets` has each job's training and test data in turn."""
+        return list(map(_with_datasets, self._jobs, datasets[::2], datasets[1::2]))
 
 
 def _with_datasets(job: Job, train: Dataset, test: Dataset) -> Job:
@@ -159,12 +180,19 @@ def _prepare_worker() -> str:
     return WEKA.version()
 
 
-def _perform_remotely(parcel: _Parcel, train: Dataset, test: Dataset) -> list[Outcome]:
-    job = parcel.unpack(train, test)
-    for found, wanted in zip(job.versions, parcel.versions, strict=True):
-        if found != wanted:
-            raise WekatuneError(f"A worker {_mismatch(found, wanted)}")
-    return job.perform()
+def _perform_remotely(parcel: _Parcel, *datasets: Dataset) -> list[list[Outcome] | WekatuneError]:
+    return list(map(_perform_one, parcel.unpack(datasets), parcel.versions))
+
+
+def _perform_one(job: Job, versions: list[str]) -> list[Outcome] | WekatuneError:
+    """An error is returned, so that the batch's other jobs keep their outcomes."""
+    try:
+        for found, wanted in zip(job.versions, versions, strict=True):
+            if found != wanted:
+                raise WekatuneError(f"A worker {_mismatch(found, wanted)}")
+        return job.perform()
+    except WekatuneError as error:
+        return error
 
 
 def _identity(dataset: Dataset) -> Dataset:

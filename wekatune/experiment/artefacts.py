@@ -9,6 +9,7 @@ import pandas as pd
 from wekatune.backends.weka.command_line import cross_validation_command, training_command
 from wekatune.backends.weka.stateless import is_stateless
 from wekatune.core.dataset import Dataset, Rows
+from wekatune.core.errors import counted
 from wekatune.core.files import file_stem
 from wekatune.core.folder import OutputFolder
 from wekatune.core.notices import log
@@ -26,6 +27,8 @@ from wekatune.model.decision import Decision
 from wekatune.model.file import to_bytes, warn_if_unloadable, weka_command
 from wekatune.model.model import Model
 from wekatune.search.grid import stock
+
+_MOST_LINES = 2000
 
 
 def save_model(out: OutputFolder, tuned: Tuned, model: Model) -> Path:
@@ -70,7 +73,16 @@ def _save_text(out: OutputFolder, tuned: Tuned, stem: str, rebuilt: Path, on_new
         ]
     if not _is_ascii(split.train):
         lines.append("The ARFF is in UTF-8. For Weka's windows on Windows, set fileEncoding=utf-8 in RunWeka.ini.")
-    out.write(f"models/{stem}.txt", "\n".join([*lines, "", *on_new_rows, "", final.fit.fitted.facts.text]))
+    out.write(f"models/{stem}.txt", "\n".join([*lines, "", *on_new_rows, "", _shortened(final.fit.fitted.facts.text)]))
+
+
+def _shortened(text: str) -> str:
+    lines = text.split("\n", _MOST_LINES)
+    if len(lines) <= _MOST_LINES:
+        return text
+    rest = counted(lines.pop().count("\n") + 1, "more line")
+    remedy = "For all of them, run the last command above without -classifications and what follows it."
+    return "\n".join([*lines, "", f"... and {rest}. {remedy}", ""])
 
 
 def _as_arff(out: OutputFolder, split: Split, folder: str) -> Path:

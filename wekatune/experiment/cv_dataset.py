@@ -1,6 +1,7 @@
 """`cv` on one dataset: one method on the folds of Weka's Explorer, and its model of all rows."""
 
 import asyncio
+from dataclasses import replace
 
 from msgspec import structs
 
@@ -14,6 +15,7 @@ from wekatune.metrics import evaluation
 from wekatune.model.build import ModelBuilder, Trained
 from wekatune.options.costs import check_costs_fit
 from wekatune.search.context import SearchContext
+from wekatune.search.kernel_check import with_checked_kernel
 
 _MOST_LINES = 400
 """Of a model's text, in a record and so on the screen. The file beside the model has the rest."""
@@ -29,8 +31,7 @@ async def cross_validate(context: SearchContext, split: Split, plan: Plan) -> Tu
         folds.check_room_to_search(plan.method.search_folds(plan.search), "--search-folds")
 
     builder = ModelBuilder(context, plan.method, plan.decision, split.schema, always_search=False)
-    in_folds = [builder.train(train, test, keep="predictions") for train, test in folds.folds]
-    final, *by_fold = await asyncio.gather(builder.train(rows, rows.first(0)), *in_folds)
+    final, by_fold = await asyncio.gather(builder.train(rows, rows.first(0)), _train_in_folds(builder, folds))
 
     predictions = folds.pooled_predictions(by_fold)
     result = structs.replace(
@@ -42,6 +43,16 @@ async def cross_validate(context: SearchContext, split: Split, plan: Plan) -> Tu
     model = builder.model(final, split.train, predictions, explanation=None)
     model = model.with_metadata(structure=split.structure, estimate=result.error_estimate)
     return Tuned(result, folds, [by_fold], final, model)
+
+
+async def _train_in_folds(builder: ModelBuilder, folds: ScoringFolds) -> list[Trained]:
+    """A method that searches brings the kernel in by itself."""
+    context = builder.context
+    choice = builder.method.only_choice(folds.split.train, context.options.seed)
+    if choice and context.options.engine == "compiled":
+        runner = await with_checked_kernel(context.runner, choice.learner, folds.folds[0])
+        builder = replace(builder, context=context.on(runner))
+    return await asyncio.gather(*(builder.train(train, test, keep="predictions") for train, test in folds.folds))
 
 
 def _evaluation(folds: ScoringFolds, by_fold: list[Trained], final: Trained) -> Evaluation:

@@ -27,6 +27,7 @@ from wekatune.search.context import SearchContext
 from wekatune.search.grid.axes import Setting, describe
 from wekatune.search.grid.cross_validation import Validation, cross_validate
 from wekatune.search.grid.method import GridMethod
+from wekatune.search.kernel_check import with_checked_kernel
 from wekatune.search.method import Method
 from wekatune.search.method_file import built_in_names, load_method
 
@@ -73,7 +74,8 @@ def execute_sweep(
 
         async def vary(split: Split) -> _Swept:
             folds = SearchContext(runner, search).folds(Rows.of(split.train))
-            by_option = (_errors(runner, learner, path, values, folds) for path, values in axes.items())
+            quickest = await with_checked_kernel(runner, method.learner_for(split.train, {}), folds[0])
+            by_option = (_errors(quickest, learner, path, values, folds) for path, values in axes.items())
             return _Swept(split, dict(zip(axes, await asyncio.gather(*by_option), strict=True)))
 
         sources = [dataclasses.replace(source, keep_text=method.text_to_keep) for source in sources]

@@ -22,8 +22,9 @@ from wekatune.model.training_rows import TrainingRows
 from wekatune.model.unseen import UnseenRows
 from wekatune.options.groups import DecisionOptions
 from wekatune.predictors.calibrated import Calibrated
+from wekatune.search import kernel_check
 from wekatune.search.context import SearchContext
-from wekatune.search.fit import Fit, fit_choice
+from wekatune.search.fit import Fit
 from wekatune.search.method import Method
 from wekatune.search.tuning import fit_method, out_of_fold, tune_and_fit
 
@@ -78,7 +79,7 @@ class ModelBuilder:
     async def refit(self, trained: Trained, rows: Rows) -> Trained:
         """The same learner, calibration and rule, fitted to other rows."""
         choice = trained.fit.choice
-        fitted = await fit_choice(self.context.runner, choice, rows.labelled(), rows.first(0), "model")
+        fitted = await kernel_check.refit(self.context, choice, rows)
         return Trained(Fit(choice, fitted, trained.fit.training_seconds), trained.decision)
 
     def explain(self, by_fold: Sequence[Trained], folds: Sequence[Fold]) -> Explanation | None:

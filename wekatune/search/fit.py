@@ -10,6 +10,7 @@ from wekatune.backends.weka.graphs import tree_of
 from wekatune.core.dataset import Floats, Rows
 from wekatune.core.errors import RefusedError
 from wekatune.core.learner import Learner
+from wekatune.core.rounds import GrownTree
 from wekatune.core.task import Keep, ModelFacts, Outcome, Task
 from wekatune.core.tree import TreeNode
 from wekatune.execution.runner import Runner
@@ -46,8 +47,10 @@ class Fit:
     """The CPU time of the search and of the fit."""
 
 
-async def fit_learner(runner: Runner, learner: Learner, train: Rows, test: Rows, keep: Keep) -> Fitted:
-    outcome = await _outcome(runner, Task(learner, train, test, keep=keep))
+async def fit_learner(
+    runner: Runner, learner: Learner, train: Rows, test: Rows, keep: Keep, trees: tuple[GrownTree, ...] | None = None
+) -> Fitted:
+    outcome = await _outcome(runner, Task(learner, train, test, keep=keep, trees=trees))
     if outcome.refusal:
         raise RefusedError(f"{learner.short}: {outcome.refusal.rstrip('.')}.")
     predictor = SerializedPredictor(outcome.model) if outcome.model else None

@@ -9,14 +9,16 @@ from dataclasses import replace
 import numpy as np
 
 from wekatune.backends.registry import KERNEL
-from wekatune.core.dataset import Dataset, Rows
+from wekatune.core.dataset import Dataset, Fold, Rows
 from wekatune.core.learner import Learner
 from wekatune.core.notices import log
 from wekatune.core.task import Keep, Task
 from wekatune.execution.runner import Runner
+from wekatune.search.choice import Choice
 from wekatune.search.context import SearchContext
 from wekatune.search.fit import Fit, Fitted, fit_by_member, fit_choice, fit_learner
 from wekatune.search.method import Method
+from wekatune.search.side_by_side import fit_side_by_side
 
 _ROWS_TO_CHECK = 200
 """Where there are no test rows, the two are compared on this many training rows."""
@@ -36,13 +38,34 @@ async def search_with_kernel(context: SearchContext, method: Method, train: Rows
     return None if _distrust_mark(train.dataset) in runner.marks else Fit(choice, fitted)
 
 
+async def refit(context: SearchContext, choice: Choice, rows: Rows) -> Fitted:
+    """The model of a choice that was made on other rows."""
+    runner = context.runner
+    may_use_kernel = context.options.engine == "compiled" and _distrust_mark(rows.dataset) not in runner.marks
+    fit = fit_side_by_side if may_use_kernel else fit_learner
+    return await fit_by_member(choice, lambda learner: fit(runner, learner, rows.labelled(), rows.first(0), "model"))
+
+
+async def with_checked_kernel(runner: Runner, learner: Learner, fold: Fold) -> Runner:
+    """For work that ends in no fit of Weka's. The kernel helps, unless it differs from Weka on this one fold."""
+    train, test = fold
+    check = Task(learner, train, test)
+    if not KERNEL.takes(check) or _distrust_mark(train.dataset) in runner.marks:
+        return runner
+    by_weka, [by_kernel] = await asyncio.gather(runner.outcome(check), runner.using(KERNEL).outcomes(check))
+    if by_kernel and not np.array_equal(by_weka.probabilities, by_kernel.probabilities, equal_nan=True):
+        _distrust(runner, learner, train.dataset)
+        return runner
+    return runner.using(KERNEL, *runner.backends)
+
+
 async def _fit_and_check(runner: Runner, learner: Learner, train: Rows, test: Rows, keep: Keep) -> Fitted:
     rows_to_check = test if len(test) else train.first(_ROWS_TO_CHECK)
     check = Task(learner, train, rows_to_check)
     if not KERNEL.takes(check):
         return await fit_learner(runner, learner, train, test, keep)
     by_weka, [by_kernel] = await asyncio.gather(
-        fit_learner(runner, learner, train, rows_to_check, keep), runner.using(KERNEL).outcomes(check)
+        fit_side_by_side(runner, learner, train, rows_to_check, keep), runner.using(KERNEL).outcomes(check)
     )
     if by_kernel and not np.array_equal(by_weka.probabilities, by_kernel.probabilities, equal_nan=True):
         _distrust(runner, learner, train.dataset)

@@ -25,6 +25,10 @@ _KNOWN_OPTIONS = {
 
 _WEKA_SECONDS_PER_CELL = 3e-7
 """Weka takes roughly this long for one tree, for each cell of the training rows."""
+WORTH_FORESEEING = 0.5
+"""A fit that takes Weka fewer seconds gains nothing from growing its trees side by side."""
+_MOST_FORESEEN_ROWS = 20_000_000
+"""Over all rounds, since their samples are held at once."""
 
 
 @lru_cache(maxsize=1024)
@@ -54,11 +58,17 @@ def covers(task: Task) -> bool:
     dataset = task.train.dataset
     return (
         recipe_of(task.learner) is not None
-        and task.keep == "predictions"
+        and (task.keep == "predictions" or (task.keep == "rounds" and _is_worth_foreseeing(task)))
         and not dataset.sparse
         and dataset.texts is None
         and not dataset.has_attribute_weights
     )
+
+
+def _is_worth_foreseeing(task: Task) -> bool:
+    recipe = recipe_of(task.learner)
+    assert recipe
+    return recipe.rounds * len(task.train) <= _MOST_FORESEEN_ROWS and weka_seconds(task) >= WORTH_FORESEEING
 
 
 def weka_seconds(task: Task) -> float:

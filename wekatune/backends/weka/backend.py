@@ -31,6 +31,8 @@ class WekaBackend:
         other_inputs = named_files_digest(task.learner) + packages.versions(task.learner)
         if _version_0_1_could_be_wrong(task):
             other_inputs += "\nrevised"
+        if task.trees is not None:  # its time is not that of Weka's own fit, which `compare` may ask for
+            other_inputs += "\nassembled"
         return outcome_keys(task, weka_version(), other_inputs)
 
     def perform(self, task: Task, conditions: Conditions) -> list[Outcome]:
@@ -57,7 +59,7 @@ def _outcomes(task: Task, deadline: float) -> Iterator[Outcome]:
         fit_seconds += time.thread_time() - started
         # Predicting changes some models, so they are described and saved first.
         facts = _facts(task, classifier)
-        model = _serialized(task, classifier) if task.keep == "model" else None
+        model = _serialized(task, classifier) if task.keep in ("model", "part") else None
         started = time.thread_time()
         answers = probabilities(classifier, test)
         yield Outcome(answers, fit_seconds, time.thread_time() - started, facts, model)
@@ -68,6 +70,8 @@ def _classifiers(task: Task, train: Java, deadline: float) -> Iterator[Java]:
     """The fitted classifier behind each outcome."""
     if task.stages:
         yield from training.fit_in_stages(task.learner, task.stages, train, lambda: time.monotonic() > deadline)
+    elif task.trees:
+        yield training.assemble(task.learner, task.trees, train)
     else:
         yield training.fit(task.learner, train)
 

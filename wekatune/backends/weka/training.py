@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from wekatune.backends.weka.handles import get_private
-from wekatune.backends.weka.jvm import Java
+import jpype
+
+from wekatune.backends.weka import serialization
+from wekatune.backends.weka.handles import get_private, set_private
+from wekatune.backends.weka.jvm import Java, java
 from wekatune.backends.weka.learners import create
 from wekatune.backends.weka.stateless import is_stateless
 from wekatune.core.learner import FILTERED, Learner
+from wekatune.core.rounds import GrownTree
 
 BOOSTERS = ("weka.classifiers.meta.AdaBoostM1", "weka.classifiers.meta.LogitBoost")
 _NETWORK = "weka.classifiers.functions.MultilayerPerceptron"
@@ -16,6 +20,20 @@ def fit(learner: Learner, train: Java) -> Java:
     classifier = create(learner)
     classifier.buildClassifier(train)
     return classifier
+
+
+def assemble(learner: Learner, trees: Sequence[GrownTree], train: Java) -> Java:
+    """The AdaBoostM1 as it would be after growing these trees itself."""
+    booster = create(learner)
+    booster.initializeClassifier(train)
+    members = get_private(booster, "m_Classifiers")
+    vote_weights = get_private(booster, "m_Betas")
+    for position, tree in enumerate(trees):
+        members[position] = serialization.load(tree.model, serialization.ANY_CLASS).classifier
+        vote_weights[position] = java("java.lang.Math").log(tree.odds)
+    set_private(booster, "m_NumIterationsPerformed", jpype.JInt(len(trees)))
+    booster.done()
+    return booster
 
 
 def rounds_option(learner: Learner) -> str | None:

@@ -33,6 +33,8 @@ class Booster(NamedTuple):
     labels: Ints
     """These and `likeliest` are the latest tree's two classes for every row, which predicting.py explains."""
     likeliest: Ints
+    latest: Ints
+    """The size of the latest round's sample, and how often it was drawn."""
 
 
 def new_booster(table: FoldTable, weights: Floats, recipe: Recipe) -> Booster:
@@ -45,6 +47,7 @@ def new_booster(table: FoldTable, weights: Floats, recipe: Recipe) -> Booster:
         sampler=new_sampler(len(weights), recipe.seed),
         labels=labels,
         likeliest=likeliest,
+        latest=np.zeros(2, np.int64),
     )
 
 
@@ -74,7 +77,9 @@ def _fit_round(booster: Booster, j48: J48, table: FoldTable, weka_order: bool) -
     pool = sampler.pool[:pool_size]
     draws = _MAX_DRAWS if booster.resamples else 1
     error = 0.0
-    for _ in range(draws):
+    for draw in range(draws):
+        booster.latest[0] = pool_size
+        booster.latest[1] = draw + 1
         if booster.resamples:
             resample(sampler, pool, booster.weights)
             sample = Sample(sampler.drawn[:pool_size], booster.unit_weights, booster.resamples)

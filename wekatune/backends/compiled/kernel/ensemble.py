@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Indices, Ints
 from .boosting import Booster, boost, new_booster, tally
 from .j48 import new_j48
-from .predicting import fill_probabilities
+from .predicting import UNCLASSIFIED, fill_probabilities
 from .pruning import Confidence
 from .recipe import Recipe
 from .summing import normalized
@@ -45,6 +45,14 @@ class StageResult(NamedTuple):
     """The time that this stage and those before it took."""
 
 
+class ForeseenRound(NamedTuple):
+    rows: Indices
+    weights: Floats
+    counted_right: Flags
+    weighed_right: Flags
+    odds: float
+
+
 def predict(
     recipe: Recipe, fold: FoldArrays, stages: Sequence[int], arithmetic: Arithmetic, should_stop: Callable[[int], bool]
 ) -> list[StageResult] | None:
@@ -60,6 +68,22 @@ def predict(
     for room in _ROOMS:
         try:
             return _run_stages(_BoostedTrees(recipe, fold, arithmetic, room), stages, should_stop)
+        except NoRoomError:
+            continue
+        except (UnsureError, MemoryError):
+            return None
+    return None
+
+
+def foresee(
+    recipe: Recipe, fold: FoldArrays, arithmetic: Arithmetic, should_stop: Callable[[], bool]
+) -> list[ForeseenRound] | None:
+    """Return every round that Weka would go through, or None if there are not several or the kernel is not sure."""
+    if not _is_ordinary(fold):
+        return None
+    for room in _ROOMS:
+        try:
+            return _BoostedTrees(recipe, fold, arithmetic, room).each_round(should_stop)
         except NoRoomError:
             continue
         except (UnsureError, MemoryError):
@@ -128,6 +152,26 @@ class _BoostedTrees:
         self._tally_up_to(rounds)
         highest = self._vote_sums.max(axis=1, keepdims=True)
         return normalized(self._arithmetic.exp(self._vote_sums - highest))
+
+    def each_round(self, should_stop: Callable[[], bool]) -> list[ForeseenRound] | None:
+        """Return None if a sample was drawn again, since the draws that were thrown away are not kept."""
+        booster = self._booster
+        classes = self._table.classes
+        rounds: list[ForeseenRound] = []
+        while len(rounds) < self._recipe.rounds:
+            weights = np.empty(0) if booster.resamples else booster.weights.copy()
+            odds, _ = self._boost(booster, 1, weka_order=False)
+            size, draws = booster.latest
+            if draws > 1 or should_stop():
+                return None
+            rows = (booster.sampler.drawn if booster.resamples else booster.sampler.pool)[:size].copy()
+            likeliest = booster.likeliest[: len(classes)]
+            counted_right = (likeliest == classes) | (likeliest == UNCLASSIFIED)
+            weighed_right = booster.labels[: len(classes)] == classes
+            rounds.append(ForeseenRound(rows, weights, counted_right, weighed_right, odds[0] if len(odds) else np.nan))
+            if not len(odds):
+                break
+        return rounds if len(rounds) > 2 else None
 
     def _boost(self, booster: Booster, rounds: int, *, weka_order: bool) -> tuple[Floats, Ints]:
         """Return the odds and the votes of the rounds that were kept."""
