@@ -107,6 +107,10 @@ def wekas_test(learner, train, test):
 
 
 def wekas_scores(evaluation):
+    """Weka's AUC would count rows without a class as negatives, so their predictions are taken out."""
+    for prediction in list(evaluation.predictions()):
+        if np.isnan(prediction.actual()):
+            evaluation.predictions().remove(prediction)
     return {
         "error": evaluation.pctIncorrect() / 100,
         "balanced-error": 1 - np.nanmean([evaluation.recall(label) for label in range(3)]),
