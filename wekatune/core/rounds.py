@@ -40,5 +40,5 @@ def unpack(packed: bytes) -> list[Round]:
     rounds = []
     while file.tell() < len(packed):
         rows, weights, counted_right, weighed_right, odds = (np.load(file) for _ in Round._fields)
-        rounds.append(Round(rows.astype(np.int64), weights, counted_right, weighed_right, float(odds)))
+        rounds.append(Round(rows, weights, counted_right, weighed_right, float(odds)))
     return rounds

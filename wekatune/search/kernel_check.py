@@ -27,7 +27,7 @@ _ROWS_TO_CHECK = 200
 async def search_with_kernel(context: SearchContext, method: Method, train: Rows, test: Rows, keep: Keep) -> Fit | None:
     """None if the kernel has differed from Weka on this dataset, now or in an earlier run."""
     runner = context.runner
-    if _distrust_mark(train.dataset) in runner.marks:
+    if not _is_trusted(runner, train.dataset):
         return None
     with_kernel = runner.using(KERNEL, *runner.backends).metered()
     choice = await method.search(context.on(with_kernel), train)
@@ -35,13 +35,13 @@ async def search_with_kernel(context: SearchContext, method: Method, train: Rows
     if KERNEL.name not in with_kernel.usage.backends:
         return Fit(choice, await fit_choice(runner, choice, labelled, test, keep))
     fitted = await fit_by_member(choice, lambda learner: _fit_and_check(runner, learner, labelled, test, keep))
-    return None if _distrust_mark(train.dataset) in runner.marks else Fit(choice, fitted)
+    return Fit(choice, fitted) if _is_trusted(runner, train.dataset) else None
 
 
 async def refit(context: SearchContext, choice: Choice, rows: Rows) -> Fitted:
     """The model of a choice that was made on other rows."""
     runner = context.runner
-    may_use_kernel = context.options.engine == "compiled" and _distrust_mark(rows.dataset) not in runner.marks
+    may_use_kernel = context.options.engine == "compiled" and _is_trusted(runner, rows.dataset)
     fit = fit_side_by_side if may_use_kernel else fit_learner
     return await fit_by_member(choice, lambda learner: fit(runner, learner, rows.labelled(), rows.first(0), "model"))
 
@@ -50,7 +50,7 @@ async def with_checked_kernel(runner: Runner, learner: Learner, fold: Fold) -> R
     """For work that ends in no fit of Weka's. The kernel helps, unless it differs from Weka on this one fold."""
     train, test = fold
     check = Task(learner, train, test)
-    if not KERNEL.takes(check) or _distrust_mark(train.dataset) in runner.marks:
+    if not KERNEL.takes(check) or not _is_trusted(runner, train.dataset):
         return runner
     by_weka, [by_kernel] = await asyncio.gather(runner.outcome(check), runner.using(KERNEL).outcomes(check))
     if by_kernel and not np.array_equal(by_weka.probabilities, by_kernel.probabilities, equal_nan=True):
@@ -72,8 +72,12 @@ async def _fit_and_check(runner: Runner, learner: Learner, train: Rows, test: Ro
     return replace(by_weka, probabilities=by_weka.probabilities[: len(test)])
 
 
+def _is_trusted(runner: Runner, dataset: Dataset) -> bool:
+    return _distrust_mark(dataset) not in runner.marks
+
+
 def _distrust(runner: Runner, learner: Learner, dataset: Dataset) -> None:
-    if _distrust_mark(dataset) not in runner.marks:  # another fold's search may have found it out meanwhile
+    if _is_trusted(runner, dataset):  # another fold's search may have found it out meanwhile
         log.warning(
             "The compiled kernel and Weka differ for %s, so this dataset is searched again with Weka alone. "
             "The results are Weka's. Please report this, with the data if you can.",

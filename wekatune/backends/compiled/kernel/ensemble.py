@@ -5,7 +5,7 @@ This is plain Python, which calls the compiled code.
 
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,7 @@ _MAX_VALUE = 1e300
 """Larger values are left to Weka, since sums of them could overflow."""
 _MAX_TOTAL_WEIGHT = 1e7
 """In larger sums, rounding can pass J48's margin."""
+_Result = TypeVar("_Result")
 _ROOMS = (1, 4, 16)
 """If a tree outgrows its arrays, the work starts again with the next of these multiples of their usual size."""
 
@@ -61,29 +62,25 @@ def predict(
     The stages are rising numbers of rounds. If none is given, the recipe's number is the only one. Before each batch of
     rounds, `should_stop` is called with the number of finished stages. If it says so, only those are returned.
     """
-    if not _is_ordinary(fold):
-        return None
-    if not stages:
-        stages = [recipe.rounds]
-    for room in _ROOMS:
-        try:
-            return _run_stages(_BoostedTrees(recipe, fold, arithmetic, room), stages, should_stop)
-        except NoRoomError:
-            continue
-        except (UnsureError, MemoryError):
-            return None
-    return None
+    return _attempt(recipe, fold, arithmetic, lambda trees: _run_stages(trees, stages or [recipe.rounds], should_stop))
 
 
 def foresee(
     recipe: Recipe, fold: FoldArrays, arithmetic: Arithmetic, should_stop: Callable[[], bool]
 ) -> list[ForeseenRound] | None:
     """Return every round that Weka would go through, or None if there are not several or the kernel is not sure."""
+    return _attempt(recipe, fold, arithmetic, lambda trees: trees.each_round(should_stop))
+
+
+def _attempt(
+    recipe: Recipe, fold: FoldArrays, arithmetic: Arithmetic, work: Callable[["_BoostedTrees"], _Result]
+) -> _Result | None:
+    """Do the work, again with more room if it runs out. Return None where it must be left to Weka."""
     if not _is_ordinary(fold):
         return None
     for room in _ROOMS:
         try:
-            return _BoostedTrees(recipe, fold, arithmetic, room).each_round(should_stop)
+            return work(_BoostedTrees(recipe, fold, arithmetic, room))
         except NoRoomError:
             continue
         except (UnsureError, MemoryError):
