@@ -22,7 +22,7 @@ from wekatune.core.dataset import Attribute, Dataset, Rows
 
 DEFAULT_CONFIDENCE = pruning.Confidence(0.25, arithmetic.normal_quantile(0.75))
 LEAF = -1
-tied_weights = st.lists(st.sampled_from([0.1, 0.25, 1.0, 1.0, 7.0]), min_size=1, max_size=80).map(np.array)
+tied_weights = st.lists(st.sampled_from([0.1, 0.25, 1.0, 1.0, 7.0, 90.0]), min_size=1, max_size=80).map(np.array)
 
 
 def private_field(java_object, name):
@@ -83,10 +83,23 @@ def assert_same_tree(tree, learner, dataset, *, exactly):
     np.testing.assert_allclose(ours, wekas, rtol=0 if exactly else 1e-12)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_cut_points_that_creep_past_each_other(seed):
+    """On so many rows, neighbouring cut points differ by about J48's margin, so the highest gain need not win."""
+    random = np.random.default_rng(seed)
+    rows = 100_000
+    x = np.arange(rows, dtype=float)
+    values = np.column_stack([x, random.random(rows) < 0.45 + 0.1 * x / rows])
+    dataset = Dataset((Attribute("x"), Attribute("class", ("a", "b"))), values, np.ones(rows), class_index=1)
+    table, sample, j48 = prepare(dataset, min_weight=rows // 3 + 1)
+    growing.grow(j48.tree, j48.grower, table, sample, j48.min_weight, weka_order=False)
+    assert_same_tree(j48.tree, f"J48 -U -O -M {rows // 3 + 1}", dataset, exactly=True)
+
+
 @given(tied_weights)
 def test_sorting_leaves_ties_as_weka_does(keys):
     rows = np.arange(len(keys), dtype=np.uint32)
-    sorting.sort_as_weka(keys.copy(), rows, np.empty(sorting.STACK_SIZE, np.int64))
+    sorting.sort_as_weka(keys.copy(), rows, np.empty(sorting.STACK_SIZE, np.int64), -np.inf)
     assert rows.tolist() == list(java("weka.core.Utils").sort(jpype.JDouble[:](keys)))
 
 

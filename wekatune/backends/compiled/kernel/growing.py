@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from . import ordering, splitting
-from .arrays import Flags, Floats, Indices, Ints, Records
+from .arrays import Flags, Floats, Indices, Ints
 from .jit import compiled, inlined
-from .ordering import Orders
+from .ordering import MOST_IN_AN_ENTRY, Orders
 from .splitting import NO_ATTRIBUTE, NodeRows, Splitter
-from .table import MOST_IN_AN_ENTRY, FoldTable, Sample
+from .table import FoldTable, Sample
 from .tolerance import exceeds, reaches
 from .tree import (
     NODES,
@@ -86,9 +86,7 @@ def grow(tree: Tree, grower: Grower, table: FoldTable, sample: Sample, min_weigh
             rows, node.total, tree.counts[index], present_classes, min_weight, is_whole, sample.resampled
         )
         splitting.score_nominals(grower.splitter, table, node_rows)
-        for slot, attribute in enumerate(table.numeric):
-            entries = grower.orders.entries[node.side, slot, node.first_entry : node.first_entry + len(rows)]
-            splitting.score_numeric(grower.splitter, table, attribute, node_rows, entries)
+        splitting.score_numerics(grower.splitter, table, node_rows, grower.orders.entries[node.side], node.first_entry)
         best = splitting.choose_attribute(grower.splitter, table, len(sample.rows))
         if best == NO_ATTRIBUTE:
             continue
@@ -128,7 +126,7 @@ def _make_root(tree: Tree, grower: Grower, table: FoldTable, sample: Sample, wek
         if copies[row]:
             add_row(tree, ROOT, row, table.classes[row], weight)
             all_whole &= weight == math.floor(weight) and weight <= MOST_IN_AN_ENTRY
-    ordering.order_root(grower.orders, table, copies, grower.root_weights)
+    ordering.order_root(grower.orders, table, root, copies, grower.root_weights)
     return all_whole and root.total < len(table.x_ln_x)
 
 
@@ -173,7 +171,7 @@ def _split(tree: Tree, grower: Grower, table: FoldTable, index: int, attribute: 
     if is_numeric:
         midpoint = grower.splitter.splits[attribute].midpoint
         node.branch_count = 2
-        node.threshold = _sampled_value_up_to(midpoint, table.sorted_entries[slot], grower.copies)
+        node.threshold = _sampled_value_up_to(midpoint, table.values[attribute], table.sorted_rows[slot], grower.copies)
     else:
         node.branch_count = table.arity[attribute]
         node.threshold = math.nan
@@ -212,18 +210,18 @@ def _reorder_rows(tree: Tree, grower: Grower, node: Node, slot: int) -> None:
 
 
 @inlined
-def _sampled_value_up_to(limit: float, sorted_entries: Records, copies: Indices) -> float:
+def _sampled_value_up_to(limit: float, column: Floats, sorted_rows: Indices, copies: Indices) -> float:
     """Return the sample's largest value that is not above the limit, which C4.5 takes for the threshold."""
-    low, high = 0, len(sorted_entries)
+    low, high = 0, len(sorted_rows)
     while high - low > 1:
         middle = (low + high) // 2
-        if sorted_entries[middle].value <= limit:
+        if column[sorted_rows[middle]] <= limit:
             low = middle
         else:
             high = middle
-    while not copies[sorted_entries[low].row]:
+    while not copies[sorted_rows[low]]:
         low -= 1
-    return float(sorted_entries[low].value)
+    return float(column[sorted_rows[low]])
 
 
 @inlined

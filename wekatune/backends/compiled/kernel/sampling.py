@@ -18,6 +18,9 @@ _HIGH_BITS = 26
 _LOW_BITS = 27
 _DOUBLE_UNIT = 2.0 ** -(_HIGH_BITS + _LOW_BITS)
 
+_SAFELY_BELOW = 0.99
+"""This leaves room for rounding."""
+
 
 class Sampler(NamedTuple):
     random_state: Ints
@@ -59,8 +62,11 @@ def pool_heaviest(sampler: Sampler, weights: Floats, percent: int) -> int:
     if percent >= 100:
         return count
 
-    sort_as_weka(sorted_weights, sorted_rows, sampler.sort_stack)
-    wanted_weight = sum_in_order(weights) * (percent / 100)
+    total = sum_in_order(weights)
+    wanted_weight = total * (percent / 100)
+    # All rows below this weight together hold less than is left out, so the pool is full before it comes to them.
+    too_light = _SAFELY_BELOW * (total - max(wanted_weight, 0.0)) / count
+    sort_as_weka(sorted_weights, sorted_rows, sampler.sort_stack, too_light)
     pooled_weight = 0.0
     for pooled in range(count):
         position = count - 1 - pooled

@@ -8,8 +8,8 @@ STACK_SIZE = 128
 
 
 @compiled
-def sort_as_weka(keys: Floats, rows: Indices, stack: Ints) -> None:
-    """Sort the keys in place, and the rows with them."""
+def sort_as_weka(keys: Floats, rows: Indices, stack: Ints, floor: float) -> None:
+    """Sort the keys in place, and the rows with them. Keys below the floor come first, but may stay unsorted."""
     low, high = 0, len(keys) - 1
     height = 0
     while True:
@@ -21,6 +21,9 @@ def sort_as_weka(keys: Floats, rows: Indices, stack: Ints) -> None:
             _put_in_order(keys, rows, middle, high)
         if high - low >= 3:
             pivot = _partition(keys, rows, low, high)
+            if keys[pivot] < floor:
+                low = pivot + 1
+                continue
             # The longer part waits, which keeps the stack shallow.
             if pivot - low > high - pivot:
                 stack[height], stack[height + 1] = low, pivot - 1

@@ -1,12 +1,12 @@
 """Scores each attribute's split of a node by information gain and gain ratio, and chooses among them as C4.5 does."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Counts, Floats, Indices, Records
-from .cutting import Scan, scan_counts, scan_weights
+from .arrays import Floats, Indices, Records
+from .cutting import Counter, CutPoint, Scan, new_counter, scan_counts, scan_weights, tabulate
 from .entropy import LN_2, x_ln_x
 from .jit import inlined
 from .table import FoldTable
@@ -22,6 +22,8 @@ _MANY_LABELS_PER_ROW = 0.3
 _MIN_BRANCH_SHARE = 0.1
 _MIN_BRANCH_CAP = 25.0
 
+Split = Any
+"""A record with these fields."""
 _SPLIT = np.dtype([("gain", "f8"), ("ratio", "f8"), ("midpoint", "f8"), ("valid", "?"), ("in_doubt", "?")], align=True)
 
 
@@ -35,7 +37,7 @@ class Splitter(NamedTuple):
     """The weight by class and bin of the table. The last row is the sum over the classes."""
     known_class_weights: Floats
     """By class: the weight of the rows that have a value of the numeric attribute being scored."""
-    count_scratch: Counts
+    counter: Counter
     weight_scratch: Floats
 
 
@@ -59,7 +61,7 @@ def new_splitter(table: FoldTable) -> Splitter:
         weight_by_row=np.empty(len(table.classes)),
         histogram=np.empty((table.class_count + 1, table.arity.sum() + 1)),
         known_class_weights=np.empty(table.class_count),
-        count_scratch=np.empty((2, table.class_count), np.uint64),
+        counter=new_counter(len(table.classes), table.class_count),
         weight_scratch=np.empty((2, table.class_count)),
     )
 
@@ -126,48 +128,61 @@ def _score_nominal(splitter: Splitter, table: FoldTable, attribute: int, node: N
 
 
 @inlined
-def score_numeric(splitter: Splitter, table: FoldTable, attribute: int, node: NodeRows, entries: Records) -> None:
-    """Score a numeric attribute at its best cut point. `entries` are the node's, in this attribute's order."""
-    split = splitter.splits[attribute]
-    split.valid = False
-    # A cut point needs two different values, and missing values come last.
-    if len(entries) < 2 or entries[0].value == entries[-1].value or math.isnan(entries[1].value):
-        return
+def score_numerics(splitter: Splitter, table: FoldTable, node: NodeRows, entries_by_slot: Records, first: int) -> None:
+    """Score each numeric attribute at its best cut point. The node's entries begin at the position `first`."""
+    min_weight = _min_branch_weight(table, node, node.total)
+    tables_fit_all_rows = False
+    for slot, attribute in enumerate(table.numeric):
+        entries = entries_by_slot[slot, first : first + len(node.rows)]
+        splitter.splits[attribute].valid = False
+        # A cut point needs two different values, and missing values come last.
+        if len(entries) < 2 or entries[0].value == entries[-1].value or math.isnan(entries[1].value):
+            continue
+        has_all_rows = not math.isnan(entries[-1].value)
+        scan = Scan(entries, node.class_weights, node.total, node.present_classes, min_weight, LN_2 * node.total)
+        if not has_all_rows:
+            scan = _without_missing(splitter, table, node, scan)
+        # Weka wants enough rows for two branches, as well as enough weight. In a resample, the weight is the row count.
+        if not (node.resampled or reaches(len(scan.entries), 2 * scan.min_weight)):
+            continue
 
-    known_count = len(entries)
-    known_weight = node.total
-    for label in node.present_classes:
-        splitter.known_class_weights[label] = node.class_weights[label]
-    while math.isnan(entries[known_count - 1].value):
-        known_count -= 1
-        missing = entries[known_count]
-        splitter.known_class_weights[missing.label] -= splitter.weight_by_row[missing.row]
-        known_weight -= splitter.weight_by_row[missing.row]
+        if node.whole_weights:
+            if not (has_all_rows and tables_fit_all_rows):
+                tabulate(splitter.counter, scan, table.x_ln_x)
+                tables_fit_all_rows = has_all_rows
+            cut, candidates = scan_counts(scan, splitter.counter)
+        else:
+            cut, candidates = scan_weights(scan, table.x_ln_x, splitter.weight_by_row, splitter.weight_scratch)
+        if cut.position:
+            _score_cut(splitter.splits[attribute], table, node, scan, cut, candidates)
 
-    min_weight = _min_branch_weight(table, node, known_weight)
-    # Weka wants enough rows for two branches, as well as enough weight. In a resample, the weight is the row count.
-    if not (node.resampled or reaches(known_count, 2 * min_weight)):
-        return
 
-    one_bit = LN_2 * node.total
-    scan = Scan(
-        entries[:known_count], splitter.known_class_weights, known_weight, node.present_classes, min_weight, one_bit
-    )
-    if node.whole_weights:
-        cut, candidates = scan_counts(scan, table.x_ln_x, splitter.count_scratch)
-    else:
-        cut, candidates = scan_weights(scan, table.x_ln_x, splitter.weight_by_row, splitter.weight_scratch)
-    if not cut.position:
-        return
+@inlined
+def _without_missing(splitter: Splitter, table: FoldTable, node: NodeRows, scan: Scan) -> Scan:
+    count = len(scan.entries)
+    weight = scan.total
+    class_weights = splitter.known_class_weights
+    for label in scan.present_classes:
+        class_weights[label] = scan.class_weights[label]
+    while math.isnan(scan.entries[count - 1].value):
+        count -= 1
+        missing = scan.entries[count]
+        class_weights[missing.label] -= splitter.weight_by_row[missing.row]
+        weight -= splitter.weight_by_row[missing.row]
+    min_weight = _min_branch_weight(table, node, weight)
+    return Scan(scan.entries[:count], class_weights, weight, scan.present_classes, min_weight, scan.one_bit)
 
+
+@inlined
+def _score_cut(split: Split, table: FoldTable, node: NodeRows, scan: Scan, cut: CutPoint, candidates: int) -> None:
     # C4.5's MDL correction charges the logarithm of the number of candidates for naming one of them.
     correction = x_ln_x(table.x_ln_x, float(candidates)) / candidates
-    split.gain = (cut.information - correction) / one_bit
+    split.gain = (cut.information - correction) / scan.one_bit
     split.valid = exceeds(split.gain, 0.0)
     split.in_doubt = cut.in_doubt
-    split.midpoint = _midpoint(entries[cut.position - 1].value, entries[cut.position].value)
-    branch_terms = x_ln_x(table.x_ln_x, cut.left_weight) + x_ln_x(table.x_ln_x, known_weight - cut.left_weight)
-    split.ratio = _gain_ratio(table, node, split.gain, known_weight, branch_terms)
+    split.midpoint = _midpoint(scan.entries[cut.position - 1].value, scan.entries[cut.position].value)
+    branch_terms = x_ln_x(table.x_ln_x, cut.left_weight) + x_ln_x(table.x_ln_x, scan.total - cut.left_weight)
+    split.ratio = _gain_ratio(table, node, split.gain, scan.total, branch_terms)
 
 
 @inlined

@@ -5,15 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Indices, Ints, Records
-
-ENTRY = np.dtype([("value", "f8"), ("row", "u4"), ("label", "u2"), ("count", "u2")], align=True)
-"""An entry is a row in one attribute's sorted order, with all that the search for a cut point needs to know of it.
-
-Its label is the row's class. Its count is the row's weight, if that is a whole number.
-"""
-MOST_IN_AN_ENTRY = 2**16 - 1
-"""The largest label or count that an entry can hold."""
+from .arrays import Floats, Indices, Ints
 
 
 class FoldArrays(NamedTuple):
@@ -52,8 +44,8 @@ class FoldTable(NamedTuple):
     """Each attribute's number of labels, or 0 if it is numeric."""
     numeric: Ints
     """The numeric attributes. An attribute's position in this list is called its slot."""
-    sorted_entries: Records
-    """By slot: the training rows' entries by rising value. Missing values come last."""
+    sorted_rows: Indices
+    """By slot: the training rows by rising value. Missing values come last."""
     first_bin: Ints
     """Each label of each nominal attribute has a bin in one shared histogram. This is each attribute's first bin."""
     bins: Indices
@@ -92,18 +84,8 @@ def lay_out(fold: FoldArrays) -> FoldTable:
         class_count=fold.class_count,
         arity=arity,
         numeric=numeric,
-        sorted_entries=_sort_entries(train_values[numeric], classes),
+        sorted_rows=np.argsort(train_values[numeric]).astype(np.uint32),
         first_bin=first_bin,
         bins=bins.astype(np.uint32, order="C"),
         x_ln_x=whole_numbers * np.log(np.maximum(whole_numbers, 1)),
     )
-
-
-def _sort_entries(values: Floats, classes: Indices) -> Records:
-    """The counts are left unset, since they depend on a tree's sample."""
-    rising = np.argsort(values)
-    entries = np.empty(values.shape, ENTRY)
-    entries["value"] = np.take_along_axis(values, rising, axis=1)
-    entries["row"] = rising
-    entries["label"] = classes[rising]
-    return entries
