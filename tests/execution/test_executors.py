@@ -1,10 +1,12 @@
 """One contract for every executor, and then what is each one's own."""
 
 import asyncio
+import math
 import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -15,8 +17,9 @@ from wekatune.backends.registry import WEKA
 from wekatune.backends.weka.learners import parse
 from wekatune.core.dataset import Rows
 from wekatune.core.errors import InputError, OutOfHeapError, WekatuneError
-from wekatune.core.task import Task
+from wekatune.core.task import Outcome, Task
 from wekatune.execution.event_loop import complete
+from wekatune.execution.executors import Threads
 from wekatune.execution.runner import Runner
 
 TRAIN, TEST = Rows.of(invented()), Rows.of(invented(seed=1))
@@ -166,6 +169,46 @@ def test_a_full_heap_is_retried_with_fewer_threads_before_it_fails(caplog):
     assert "going on with 1 thread" in caplog.text
     with pytest.raises(OutOfHeapError):
         complete(run_many(Runner(Cramped(room=0), [WEKA])))
+
+
+class Counting:
+    """A job that notes how many run at once. Some wait until they are let go, whatever they are told."""
+
+    def __init__(self, running, seconds=math.inf, let_go=None):
+        self.running, self.seconds, self.let_go = running, seconds, let_go
+        self.started = threading.Event()
+
+    def perform(self, stop):
+        self.started.set()
+        if self.let_go:
+            self.let_go.wait()
+            return []
+        self.running.append(self)
+        time.sleep(0.002)
+        self.at_once = len(self.running)
+        self.running.remove(self)
+        return [Outcome(fit_seconds=0.002)]
+
+
+@pytest.mark.parametrize(("seconds", "takes_ahead"), [(math.inf, True), (60, False)])
+def test_threads_take_short_jobs_ahead_and_replace_one_that_is_stuck(seconds, takes_ahead):
+    running, let_go = [], threading.Event()
+    jobs = [Counting(running, seconds) for _ in range(60)]
+
+    async def work(threads):
+        for stuck in (Counting(running, let_go=let_go), Counting(running, let_go=let_go)):
+            waiting = asyncio.ensure_future(threads.perform(stuck))
+            await asyncio.to_thread(stuck.started.wait)
+            waiting.cancel()
+        await asyncio.gather(*map(threads.perform, jobs[:30]))
+        let_go.set()
+        await asyncio.sleep(0.2)
+        await asyncio.gather(*map(threads.perform, jobs[30:]))
+
+    with closing(Threads(2)) as threads:
+        complete(work(threads))
+    assert max(job.at_once for job in jobs) == 2
+    assert (threads.capacity > 2) == takes_ahead
 
 
 def test_no_idle_thread_outlives_its_runner():

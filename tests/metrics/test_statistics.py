@@ -4,7 +4,7 @@ import scikit_posthocs
 from scipy import stats
 
 from wekatune.backends.weka.jvm import java
-from wekatune.metrics import statistics
+from wekatune.metrics import rank_tests, statistics
 
 RANDOM = np.random.default_rng(0)
 ERRORS = {name: (RANDOM.random(14) + shift).tolist() for name, shift in zip("abcd", (0, 0.1, 0.5, 0.7), strict=True)}
@@ -17,6 +17,21 @@ def test_wilcoxon():
     assert statistics.wilcoxon([1, 2, 3, 4, 5, 6], [0] * 6) == 2 / 2**6
     assert statistics.wilcoxon([1] * 6, [1] * 6) == 1
     assert statistics.wilcoxon([1, 2, 3, 4, 5], [0] * 5) is None
+
+
+@pytest.mark.parametrize("datasets", [6, 9, 14, 24, 50, 51, 200])
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+def test_rank_tests_equal_scipys_with_and_without_ties(datasets, decimals):
+    losses = np.random.default_rng(datasets).normal([[0], [0.4], [0.5], [1]], size=(4, datasets)).round(decimals)
+    differences = (losses[0] - losses[1]).round(decimals)
+    assert rank_tests.signed_rank_p(differences) == pytest.approx(stats.wilcoxon(differences).pvalue)
+    assert rank_tests.friedman_p(losses) == pytest.approx(stats.friedmanchisquare(*losses).pvalue)
+
+
+@pytest.mark.parametrize("count", [3, 7, 40, 500])
+def test_the_quantile_of_a_range_equals_scipys(count):
+    expected = stats.studentized_range.ppf(0.95, count, np.inf)
+    assert rank_tests.normal_range_quantile(0.95, count) == pytest.approx(expected, abs=1e-5)
 
 
 def test_friedman_and_nemenyi():

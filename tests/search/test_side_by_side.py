@@ -1,5 +1,6 @@
 """An AdaBoostM1 whose trees were grown side by side is the one that Weka builds alone."""
 
+import asyncio
 import os
 
 import numpy as np
@@ -30,7 +31,7 @@ def assert_is_wekas(dataset, text, **resources):
     [alone] = perform(Task(learner, train, rows, keep="model"))
     if alone.refusal:
         return 0
-    fitted, progress = run(lambda runner: fit_side_by_side(runner, learner, train, rows, "model"), **resources)
+    fitted, progress = run(lambda runner: fit_side_by_side(runner, learner, train, rows, "model"), jobs=2, **resources)
     assert fitted.facts.text == alone.facts.text
     np.testing.assert_array_equal(fitted.probabilities, alone.probabilities)
     np.testing.assert_array_equal(fitted.predictor.probabilities(dataset), alone.probabilities)
@@ -41,7 +42,7 @@ def test_random_tables(performed):
     @settings(max_examples=TABLE_COUNT)
     @given(tables(), learners().filter(lambda text: "AdaBoostM1" in text))
     def compare(dataset, learner):
-        assert_is_wekas(dataset, learner, jobs=1)
+        assert_is_wekas(dataset, learner)
         assembled.append(bool(performed and performed[-1].trees))
         performed.clear()
 
@@ -56,6 +57,24 @@ def test_random_tables(performed):
 def test_real_tables_take_a_task_for_each_tree_and_then_none(tmp_path, name, learner):
     assert assert_is_wekas(split(name).train, learner, out=tmp_path) == 1 + 8 + 1
     assert assert_is_wekas(split(name).train, learner, out=tmp_path) == 0
+
+
+@pytest.mark.parametrize(
+    ("jobs", "other_tasks", "is_assembled"), [(2, 3, True), (2, 110, False), (8, 110, True), (1, 0, False)]
+)
+def test_only_idle_cores_are_worth_it(performed, jobs, other_tasks, is_assembled):
+    rows = Rows.of(invented(200, noise=1.5))
+
+    async def among_others(runner):
+        others = asyncio.gather(
+            *(runner.outcome(Task(parse(f"IBk -K {k + 1}"), rows, rows)) for k in range(other_tasks))
+        )
+        await asyncio.sleep(0)
+        await fit_side_by_side(runner, parse("AdaBoostM1 -Q -I 4 -W J48"), rows, rows, "model")
+        await others
+
+    run(among_others, jobs=jobs)
+    assert any(task.trees for task in performed) == is_assembled
 
 
 def test_where_the_kernel_foresees_wrongly_weka_grows_them_in_turn(monkeypatch, performed):

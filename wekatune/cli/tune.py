@@ -8,6 +8,7 @@ from wekatune.cli.printing import Format, exit_on_failures, output_folder, show,
 from wekatune.core.notices import log
 from wekatune.options.commands import EvaluateOptions, TuneOptions
 from wekatune.options.declaring import Options
+from wekatune.options.groups import Heap
 
 
 def tune(paths: flags.Paths, options: Annotated[Options, TuneOptions], output: flags.Output) -> None:
@@ -21,6 +22,10 @@ def evaluate(paths: flags.Paths, options: Annotated[Options, EvaluateOptions], o
 
 
 def _run_and_print(command: Literal["tune", "evaluate"], paths: list[Path], options: Options, style: Format) -> None:
+    from wekatune.execution.machine import start_java_early
+
+    start_java_early(options.part(Heap))
+
     from wekatune import workflows
     from wekatune.cli.progress import showing_progress
     from wekatune.papers.page import terminal_blocks

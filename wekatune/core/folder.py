@@ -39,6 +39,8 @@ class OutputFolder:
         target = self.place(name)
         if target != self.path / name:
             log.warning("%s is yours, so it stays. The new one is %s.", self.path / name, target.name)
+        if target.exists() and target.read_bytes() == content:
+            return target
         checksum = self._checksum(target, content)
         if checksum not in self._checksums:
             self._add_to_ledger(checksum)  # first, so that a crash cannot leave a file of ours unlisted

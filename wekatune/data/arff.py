@@ -36,12 +36,12 @@ def read_chunks(path: Path, lines: Iterator[str], dialect: Dialect) -> Iterator[
     """Yield the file's rows in chunks. Weka parses each chunk as a small file of its own, under the same header."""
     lines = (line.rstrip("\r\n") + "\n" for line in lines)
     header = _take_header(path, lines)
-    attributes = _parse_header(path, header)
     rows_before = 0
     while rows := _take_rows(lines):
         try:
             declarations, values, weights = arff.parse("".join(header + rows), sparse=any(map(_is_sparse, rows)))
         except RefusedError as error:
+            attributes = _parse_header(path, header)  # unless the fault is there
             fault = _parse_fault(error)
             row_number = min(max(fault.line - len(header), 1), len(rows))
             line = len(header) + rows_before + row_number
@@ -50,6 +50,8 @@ def read_chunks(path: Path, lines: Iterator[str], dialect: Dialect) -> Iterator[
             raise InputError(f"{path}: a row's weight is negative or no number. Use weights of 0 or more.")
         rows_before += len(rows)
         yield _make_table(str(path), declarations, values, weights, dialect)
+    if not rows_before:
+        _parse_header(path, header)  # a fault there says more than that there are no rows
 
 
 def join_chunks(chunks: Sequence[Table]) -> Table:

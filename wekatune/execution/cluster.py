@@ -1,7 +1,6 @@
 """Runs tasks on a dask.distributed cluster."""
 
 import asyncio
-import gc
 import threading
 import time
 from collections.abc import Sequence
@@ -18,13 +17,14 @@ from wekatune.core.errors import InputError, LostTaskError, WekatuneError
 from wekatune.core.notices import log
 from wekatune.core.task import Outcome
 from wekatune.execution.batching import Batcher, Waiting
+from wekatune.execution.garbage import freeze_modules_for_good
 from wekatune.execution.job import Job
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 1
 _WITHOUT_WORKERS_SECONDS = 30
 _NO_SCHEDULER = "The cluster's scheduler no longer answers. Start it again and repeat the command to go on."
-_BATCHES_A_THREAD = 4  # enough in the workers' queues to hide the trip to the scheduler
+_BATCHES_A_THREAD = 3  # enough in the workers' queues to hide the trip to the scheduler
 _NO_DATA = Dataset((), np.empty((0, 0)), np.empty(0), class_index=0)
 
 
@@ -94,7 +94,7 @@ class Cluster:
         result: Future[list[Outcome]] = Future()
         self._waiting.add(result)
         try:
-            self._batcher.add(job, result)
+            self._batcher.add(job, result, self.cores)
             outcomes = await asyncio.wrap_future(result)
         finally:
             self._waiting.discard(result)
@@ -106,8 +106,9 @@ class Cluster:
             self._give_up(self._lost or _NO_SCHEDULER)
             return
         jobs, results = zip(*batch, strict=True)
-        datasets = [self._on_the_cluster(rows.dataset) for job in jobs for rows in (job.task.train, job.task.test)]
-        remote = self._client.submit(_perform_remotely, _Parcel(jobs), *datasets, pure=False)
+        datasets = {rows.dataset.digest: rows.dataset for job in jobs for rows in (job.task.train, job.task.test)}
+        on_the_cluster = map(self._on_the_cluster, datasets.values())
+        remote = self._client.submit(_perform_remotely, _Parcel(jobs), *on_the_cluster, pure=False)
         remote.add_done_callback(lambda done: self._relay(done, results))
 
         def release_if_all_are_done(_: object) -> None:
@@ -162,11 +163,13 @@ class _Parcel:
 
     def __init__(self, jobs: Sequence[Job]) -> None:
         self.versions = [job.versions for job in jobs]
+        self._digests = [(job.task.train.dataset.digest, job.task.test.dataset.digest) for job in jobs]
         self._jobs = [_with_datasets(job, _NO_DATA, _NO_DATA) for job in jobs]
 
     def unpack(self, datasets: Sequence[Dataset]) -> list[Job]:
-        """`datasets` has each job's training and test data in turn."""
-        return list(map(_with_datasets, self._jobs, datasets[::2], datasets[1::2]))
+        by_digest = {dataset.digest: dataset for dataset in datasets}
+        pairs = zip(self._jobs, self._digests, strict=True)
+        return [_with_datasets(job, by_digest[train], by_digest[test]) for job, (train, test) in pairs]
 
 
 def _with_datasets(job: Job, train: Dataset, test: Dataset) -> Job:
@@ -176,7 +179,7 @@ def _with_datasets(job: Job, train: Dataset, test: Dataset) -> Job:
 
 def _prepare_worker() -> str:
     """Start the JVM, and give its Weka's version."""
-    gc.freeze()  # for the same reason as in `open_runner`
+    freeze_modules_for_good()
     return WEKA.version()
 
 

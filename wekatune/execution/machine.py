@@ -17,6 +17,12 @@ def set_up_heap(heap: Heap, *, for_streaming: bool = False) -> None:
         jvm.keep_garbage_small()
 
 
+def start_java_early(heap: Heap) -> None:
+    """For a command that is sure to need Java, and has slow imports ahead of it."""
+    set_up_heap(heap)
+    jvm.start_in_background()
+
+
 def usable_cores() -> int:
     """Unlike Python's count, Java's honours a container's quota."""
     return jvm.processors()

@@ -1,6 +1,5 @@
 """Puts a runner together from what the user grants: cores or a cluster, time, and a folder."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
@@ -13,6 +12,7 @@ from wekatune.core.notices import log, no_effect
 from wekatune.execution import machine
 from wekatune.execution.cluster import Cluster
 from wekatune.execution.executors import Processes, Threads
+from wekatune.execution.garbage import modules_frozen
 from wekatune.execution.job import Executor
 from wekatune.execution.progress import Listener
 from wekatune.execution.runner import Runner
@@ -24,9 +24,7 @@ from wekatune.options.groups import Resources
 def open_runner(resources: Resources, listener: Listener | None = None) -> Iterator[Runner]:
     _check(resources)
     with ExitStack() as stack:
-        # JPype runs Python's garbage collector after each of Java's. Frozen objects are spared that.
-        gc.freeze()
-        stack.callback(gc.unfreeze)
+        stack.enter_context(modules_frozen())
         # Tasks run side by side already. Threads inside them would compete, and their count would change sums.
         stack.enter_context(threadpool_limits(1, "blas"))
         store = None

@@ -17,7 +17,7 @@ from wekatune.core.notices import log
 from wekatune.core.task import Outcome, Task, task_seconds
 from wekatune.execution.job import Executor, Job
 from wekatune.execution.progress import Listener, Progress
-from wekatune.execution.slots import Slots
+from wekatune.execution.slots import Priority, Slots
 from wekatune.execution.store import Marks, Store
 
 _LAST_ROUND_SECONDS = 1.0
@@ -108,6 +108,12 @@ class Runner:
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
+    @property
+    def effort_for_each_other_core(self) -> float:
+        """The work in hand that would keep the other cores busy, if one began a further task now."""
+        other_cores = self._executor.cores - 1
+        return self._work.backlog.total() / other_cores if other_cores else math.inf
+
     async def share_of_cores(self) -> float:
         """For a search that plans its work by the time limit. It shares with the others that start beside it."""
         self._work.planning_searches += 1
@@ -153,7 +159,11 @@ class Runner:
         return view
 
     def has_stored(self, task: Task) -> bool:
-        return all(self._recall(self._request(task)))
+        if self._store is None or self._fresh:
+            return False
+        by_outcome = list(zip(*(keys for _, keys in self._places(self._request(task))), strict=True))
+        stored = self._store.among([key for keys in by_outcome for key in keys])
+        return all(stored.intersection(keys) for keys in by_outcome)
 
     async def outcome(self, task: Task) -> Outcome:
         """For a task without stages, which is finished whatever the time limit."""
@@ -191,19 +201,23 @@ class Runner:
             meter.backends.update(outcome.backend for outcome in outcomes)
 
     def _recall(self, request: _Request) -> list[Outcome | None]:
-        """What the store has. The authority's outcomes are preferred to those of a back end that stands in for it."""
         outcomes: list[Outcome | None] = [None] * len(request.identity)
         if self._store is None or self._fresh:
             return outcomes
-        places = list(reversed(request.keys.items()))
-        if self._task_cap:
-            places.append((request.authority, self._keys_under_cap(request)))
+        places = self._places(request)
         stored = self._store.get_many([key for _, keys in places for key in keys])
         for backend, keys in places:
             for position, key in enumerate(keys):
                 if outcomes[position] is None and key in stored:
                     outcomes[position] = replace(stored[key], backend=backend)
         return outcomes
+
+    def _places(self, request: _Request) -> list[tuple[str, list[bytes]]]:
+        """Where to look in the store. The authority's outcomes are preferred to those of a stand-in."""
+        places = list(reversed(request.keys.items()))
+        if self._task_cap:
+            places.append((request.authority, self._keys_under_cap(request)))
+        return places
 
     def _keys_under_cap(self, request: _Request) -> list[bytes]:
         """That a task outlasted a cap is remembered for that cap only."""
@@ -244,7 +258,7 @@ class Runner:
     async def _perform(self, request: _Request, turn: int, is_limited: bool) -> list[Outcome]:
         """Where Java's heap runs out, it tries again with half as many tasks at a time."""
         while True:
-            async with self._slots.hold(priority=(turn, -request.task.effort)) as width:
+            async with self._slots.hold(self._priority(request.task, turn)) as width:
                 if is_limited and self.seconds_left <= 0:
                     return []
                 seconds = min(self.seconds_left, self._seconds_a_task)
@@ -254,9 +268,16 @@ class Runner:
                 except OutOfHeapError:
                     if width == 1:
                         raise
-                    if width // 2 < self._slots.width:
-                        self._slots.ceiling = width // 2
-                        log.warning("Java's heap ran out; going on with %s.", counted(width // 2, "thread"))
+                    fewer = max(min(width, self._executor.cores) // 2, 1)
+                    if fewer < self._slots.width:
+                        self._slots.ceiling = fewer
+                        log.warning("Java's heap ran out; going on with %s.", counted(fewer, "thread"))
+
+    def _priority(self, task: Task, turn: int) -> Priority:
+        """Without a time limit, one dataset goes after another, from the largest, whose final fit takes longest."""
+        dataset = task.train.dataset
+        size = len(dataset) * len(dataset.attributes) if self._deadline == math.inf else 0
+        return -size, turn, -task.effort
 
     def _save(self, request: _Request, outcomes: dict[bytes, Outcome]) -> None:
         if self._store:

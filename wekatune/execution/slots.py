@@ -6,7 +6,7 @@ import itertools
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-Priority = tuple[int, int]
+Priority = tuple[int, ...]
 
 
 class Slots:

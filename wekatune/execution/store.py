@@ -59,14 +59,19 @@ class Store:
 
     def get_many(self, keys: Sequence[bytes]) -> dict[bytes, Outcome]:
         """The outcomes of those keys that it has."""
-        found: dict[bytes, Outcome] = {}
         with self._explaining_errors():
-            for start in range(0, len(keys), _KEYS_A_QUERY):
-                some = keys[start : start + _KEYS_A_QUERY]
-                placeholders = ", ".join("?" * len(some))
-                query = f"SELECT key, outcome FROM outcomes WHERE key IN ({placeholders})"
-                found |= {key: _decode(blob) for key, blob in self._db.execute(query, some)}
-        return found
+            return {key: _decode(blob) for key, blob in self._select("key, outcome", keys)}
+
+    def among(self, keys: Sequence[bytes]) -> set[bytes]:
+        """Those keys that it has. This reads no outcome, and a model may be large."""
+        with self._explaining_errors():
+            return {key for (key,) in self._select("key", keys)}
+
+    def _select(self, columns: str, keys: Sequence[bytes]) -> Iterator[tuple[bytes, ...]]:
+        for start in range(0, len(keys), _KEYS_A_QUERY):
+            some = keys[start : start + _KEYS_A_QUERY]
+            placeholders = ", ".join("?" * len(some))
+            yield from self._db.execute(f"SELECT {columns} FROM outcomes WHERE key IN ({placeholders})", some)
 
     def put(self, outcomes: Mapping[bytes, Outcome]) -> None:
         """An outcome too large for SQLite is left out, and so is computed again when it is next wanted."""

@@ -11,12 +11,14 @@ from wekatune.core.dataset import Fold, Rows
 from wekatune.core.notices import log
 from wekatune.core.task import Keep
 from wekatune.data.splits import Split
+from wekatune.execution.executors import beside_the_loop
 from wekatune.experiment.analysis import analyse_model
 from wekatune.experiment.contenders import ContenderFitter
 from wekatune.experiment.plan import METHOD, Plan
 from wekatune.experiment.record import Result, SearchSummary
 from wekatune.experiment.scoring import ScoringFolds, independent_rows, result_of, score_entry
 from wekatune.model.build import ModelBuilder, Trained
+from wekatune.model.explanation import Explanation
 from wekatune.model.leakage import warn_of_leakage
 from wekatune.model.model import Model
 from wekatune.model.prediction import POOR_PROBABILITIES
@@ -56,16 +58,14 @@ async def tune_on_dataset(fitter: ContenderFitter, split: Split, plan: Plan, *, 
         return Tuned(_result(folds, scored, final, plan), folds, scored, final, model=None)
 
     builder = ModelBuilder(fitter.context, method, plan.decision, split.schema, always_search=not plan.fixed)
-    will_explain = analyse and not split.train.sparse
-    (by_fold, final), of_rivals = await asyncio.gather(
-        _train_method(builder, folds, keep="model" if will_explain else "predictions"),
+    (by_fold, final, explanation), of_rivals = await asyncio.gather(
+        _train_method(builder, folds, explain=analyse and not split.train.sparse),
         asyncio.gather(*(_fit_rival(fitter, rival, folds) for rival in rivals)),
     )
     scored = [by_fold, *of_rivals]
     result = _result(folds, scored, final, plan)
 
     predictions = folds.pooled_predictions(by_fold)
-    explanation = builder.explain(by_fold, folds.folds) if will_explain else None
     model = builder.model(final, split.train, predictions, explanation)
     model = model.with_metadata(structure=split.structure, estimate=result.error_estimate)
     if split.by and predictions.total:
@@ -81,20 +81,28 @@ async def tune_on_dataset(fitter: ContenderFitter, split: Split, plan: Plan, *, 
     return Tuned(result, folds, scored, final, model)
 
 
-async def _train_method(builder: ModelBuilder, folds: ScoringFolds, keep: Keep) -> tuple[list[Trained], Trained]:
-    """What is scored in each fold, and what is saved. `keep` is for the former."""
+async def _train_method(
+    builder: ModelBuilder, folds: ScoringFolds, *, explain: bool
+) -> tuple[list[Trained], Trained, Explanation | None]:
+    """What is scored in each fold, what is saved, and what the former relies on."""
+    keep: Keep = "model" if explain else "predictions"
+    all_rows = Rows.of(folds.split.train)
+
+    async def explanation_of(by_fold: list[Trained]) -> Explanation | None:
+        return await beside_the_loop(lambda: builder.explain(by_fold, folds.folds)) if explain else None
+
     if folds.estimate == "test part":
         trained = await builder.train(*folds.folds[0])
-        return [trained], trained
+        return [trained], trained, await explanation_of([trained])
 
-    all_rows = Rows.of(folds.split.train)
     if folds.estimate == "held-out third":
         trained = await builder.train(*folds.folds[0], keep)
-        return [trained], await builder.refit(trained, all_rows)
+        final, explanation = await asyncio.gather(builder.refit(trained, all_rows), explanation_of([trained]))
+        return [trained], final, explanation
 
     in_folds = [builder.train(train, test, keep) for train, test in folds.folds]
     *by_fold, final = await asyncio.gather(*in_folds, builder.train(all_rows, all_rows.first(0)))
-    return by_fold, final
+    return by_fold, final, await explanation_of(by_fold)
 
 
 async def _fit_rival(fitter: ContenderFitter, method: AnyMethod, folds: ScoringFolds) -> list[Trained]:

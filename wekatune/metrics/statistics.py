@@ -1,7 +1,4 @@
-"""Statistical tests and intervals. Each gives None where there is too little data for it to mean anything.
-
-SciPy's `stats` is slow to import, so a function imports it only once it has a test to make.
-"""
+"""Statistical tests and intervals. Each gives None where there is too little data for it to mean anything."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from wekatune.metrics import rank_tests
 
 LEVEL = 0.05
 FEWEST_DATASETS = 6
@@ -22,12 +21,10 @@ _DECIMALS = 12
 
 def wilcoxon(first: Sequence[float], second: Sequence[float]) -> float | None:
     """The two-sided p of the signed-rank test. Ties between the two are left out."""
-    differences = np.round(np.subtract(first, second), _DECIMALS)
+    differences = np.subtract(first, second, dtype=np.float64).round(_DECIMALS)
     if len(differences) < FEWEST_DATASETS:
         return None
-    from scipy import stats
-
-    return float(stats.wilcoxon(differences).pvalue) if differences.any() else 1.0
+    return rank_tests.signed_rank_p(differences) if differences.any() else 1.0
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
@@ -66,13 +63,9 @@ def friedman(losses: Mapping[str, Sequence[float]]) -> Friedman | None:
     methods, datasets = matrix.shape
     if methods < 3 or datasets < FEWEST_DATASETS:
         return None
-    from scipy import stats
-
-    all_tied = not np.ptp(matrix, axis=0).any()
-    p = 1.0 if all_tied else float(stats.friedmanchisquare(*matrix).pvalue)
-    quantile = stats.studentized_range.ppf(1 - LEVEL, methods, np.inf) / math.sqrt(2)
+    quantile = rank_tests.normal_range_quantile(1 - LEVEL, methods) / math.sqrt(2)
     standard_error = math.sqrt(methods * (methods + 1) / (6 * datasets))
-    return Friedman(p, mean_ranks(losses), float(quantile * standard_error))
+    return Friedman(rank_tests.friedman_p(matrix), mean_ranks(losses), quantile * standard_error)
 
 
 def bootstrap_interval(values: Sequence[float]) -> tuple[float, float] | None:

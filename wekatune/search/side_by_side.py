@@ -22,15 +22,20 @@ from wekatune.metrics.predictions import likeliest_classes
 from wekatune.search.fit import Fitted, fit_learner
 
 _J48_MARGIN = 1e-6
+_TASKS_A_FINAL_FIT = 100
+"""A final fit takes Weka up to as long as this many tasks of a search, on as many cells, take the kernel."""
 
 
 async def fit_side_by_side(runner: Runner, learner: Learner, train: Rows, test: Rows, keep: Keep) -> Fitted:
-    """Any other learner, a small fit, or one where Weka and the kernel differ is fitted by Weka alone."""
+    """Weka alone fits any other learner, a small fit, and one where Weka and the kernel differ.
+
+    So it does while other work keeps the cores busy, since passing the trees around takes time and memory.
+    """
     task = Task(learner, train, test, keep=keep)
     trees: tuple[GrownTree, ...] | None = None
     if runner.has_stored(replace(task, trees=())):
         trees = ()
-    elif not runner.has_stored(task):
+    elif not runner.has_stored(task) and runner.effort_for_each_other_core < _TASKS_A_FINAL_FIT * task.effort:
         trees = await _grow_trees(runner, learner, train)
     return await fit_learner(runner, learner, train, test, keep, trees)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from wekatune.backends.protocol import Conditions, outcome_keys
 from wekatune.backends.weka import measures, packages, serialization, training
-from wekatune.backends.weka.instances import header, to_instances
+from wekatune.backends.weka.instances import header, sample_to_instances, to_instances
 from wekatune.backends.weka.jvm import Java, java, translating_errors, weka_version
 from wekatune.backends.weka.predictor import probabilities
 from wekatune.backends.weka.stateless import is_stateless
@@ -51,7 +51,7 @@ class WekaBackend:
 
 
 def _outcomes(task: Task, deadline: float) -> Iterator[Outcome]:
-    train = to_instances(task.train.copy_out())
+    train = sample_to_instances(task.train) if task.keep == "part" else to_instances(task.train.copy_out())
     test = to_instances(task.test.copy_out(), hide_class=True)
     fit_seconds = 0.0
     started = time.thread_time()

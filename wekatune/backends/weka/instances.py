@@ -6,9 +6,9 @@ from typing import Any
 import jpype
 import numpy as np
 
-from wekatune.backends.weka.handles import as_function, method_handle
+from wekatune.backends.weka.handles import as_function, method_handle, take
 from wekatune.backends.weka.jvm import Java, java
-from wekatune.core.dataset import Attribute, Dataset, Floats, as_sparse, stacked
+from wekatune.core.dataset import Attribute, Dataset, Floats, Rows, as_sparse, stacked
 
 RELATION = "read by wekatune"
 """The name of every header, by which a model file is known as ours."""
@@ -30,6 +30,15 @@ def to_instances(dataset: Dataset, *, hide_class: bool = False) -> Java:
     for position, texts in dataset.texts_by_column.items():
         for row in np.flatnonzero(~np.isnan(dataset.column(position))).tolist():
             instances.instance(row).setValue(position, texts[row])
+    return instances
+
+
+def sample_to_instances(sample: Rows) -> Java:
+    """As in Weka's own resamples, the copies of a row share its values, so more of them fit the processor's cache."""
+    distinct, positions = np.unique(sample.index, return_inverse=True)
+    originals = to_instances(sample.dataset.take(distinct))
+    instances = java("weka.core.Instances")(originals, len(sample))
+    instances.addAll(java("java.util.Arrays").asList(take(originals.toArray(), positions)))
     return instances
 
 

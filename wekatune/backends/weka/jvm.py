@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ WRONG_NUMBER = "an option needs another kind of number"
 MEMORY_VARIABLE = "WEKATUNE_MEMORY"
 WEKA_FLAGS = ("--add-opens=java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true")
 _YOUNG_MB_A_CORE = 96
+_MOST_YOUNG_MB_AT_FIRST = 192
 _STREAMING_YOUNG_MB = 16
 _SMALLEST_HEAP_MB = 32
 _LARGEST_HEAP_MB = 4096 * 1024
@@ -39,6 +40,11 @@ _LIGHTER_COMPILING = (
     "-XX:FreqInlineSize=120",
     "-XX:InlineSmallCode=1000",
     "-XX:LoopOptsCount=5",
+    # So does optimising only code that has run some thirty times as often as Java would ask.
+    "-XX:Tier4InvocationThreshold=150000",
+    "-XX:Tier4MinInvocationThreshold=20000",
+    "-XX:Tier4CompileThreshold=400000",
+    "-XX:Tier4BackEdgeThreshold=1000000",
 )
 # JPype builds a class's wrapper when it first meets the class. If another thread looks among a method's overloads at
 # that moment, and one of them takes that class, the process crashes. So these are met before threads start: the
@@ -110,14 +116,16 @@ def _library_in(home: Path) -> str | None:
 
 
 def _heap_flags(library: str) -> list[str]:
-    """Left alone, the young generation swells to a third of the heap, for no gain in speed."""
+    """Left alone, the young generation swells to a third of the heap, and each step of growth costs a collection."""
     size = os.environ.get(MEMORY_VARIABLE)
     heap = f"-Xmx{_megabytes(size)}m" if size else "-XX:MaxRAMPercentage=60"
     defaults = _default_settings(library, heap)
     if "MaxNewSize" not in defaults:
         return [heap]
     young = _STREAMING_YOUNG_MB if _streaming else _YOUNG_MB_A_CORE * defaults["ParallelGCThreads"]
-    return [heap, f"-XX:MaxNewSize={min(young, defaults['MaxNewSize'] >> 20)}m"]
+    young = min(young, defaults["MaxNewSize"] >> 20)
+    at_first = min(young, _MOST_YOUNG_MB_AT_FIRST)
+    return [heap, f"-Xms{2 * at_first}m", f"-XX:NewSize={at_first}m", f"-XX:MaxNewSize={young}m"]
 
 
 def _default_settings(library: str, heap: str) -> dict[str, int]:
@@ -134,8 +142,9 @@ def _default_settings(library: str, heap: str) -> dict[str, int]:
 def _flags(library: str) -> list[str]:
     return [
         *_heap_flags(library),
-        "-Xms24m",
         "-XX:+UseParallelGC",
+        "-XX:+DisableExplicitGC",  # JPype would ask for a full collection whenever the process has grown
+        "-XX:MetaspaceSize=128m",  # and Java would make one each time that the loaded classes outgrew this
         "-Xlog:disable",
         "-Xrs",  # signals belong to Python
         *_LIGHTER_COMPILING,
@@ -166,6 +175,17 @@ def start() -> None:
             for name in _PARAMETER_TYPES.split():
                 _class(name)
             _ready = True
+
+
+def start_in_background() -> None:
+    """So that Python can import meanwhile. If it fails, the next `start` fails too, and says why."""
+
+    def attempt() -> None:
+        with suppress(Exception):
+            start()
+            detach_thread()
+
+    threading.Thread(target=attempt, daemon=True).start()
 
 
 def _load_packages() -> None:

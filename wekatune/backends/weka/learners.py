@@ -115,6 +115,7 @@ def classes(learner: Learner) -> frozenset[str]:
         return classes_of(create(learner))
 
 
+@cache
 def column_numbers(learner: Learner) -> list[int]:
     """The attributes, counted from 1, that its filters and distances name."""
     with translating_errors():
