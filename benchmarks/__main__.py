@@ -13,7 +13,7 @@ from benchmarks.common import CORES, Figures
 LIMIT_MINUTES = {
     "files": 15,
     "speed": 30,
-    "release": 20,
+    "release": 40,
     "scale": 15,
     "kernel": 45,
     "compare": 20,

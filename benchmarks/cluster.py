@@ -18,7 +18,8 @@ from wekatune.options.groups import Resources, SearchOptions
 from wekatune.search.method import Method
 from wekatune.search.method_file import load_method
 
-SIMULATED_WORKERS = (2, 8, 16, 32, 64, 128, 256)
+TURNS = 3
+SIMULATED_WORKERS = (8, 16, 32, 64)
 LESS_SELF_MONITORING = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
 """The settings that docs/long-runs.md advises."""
 
@@ -43,43 +44,36 @@ def times(timed: TimedFits) -> Figures:
     }
 
 
-def on_dask(method: Method, folds: Sequence[Fold], search: SearchOptions, on_threads: TimedFits) -> Figures:
+def on_dask(method: Method, folds: Sequence[Fold], search: SearchOptions) -> tuple[TimedFits, float]:
+    """Also gives the scheduler's CPU seconds."""
     with dask.config.set(LESS_SELF_MONITORING), local_cluster() as cluster:
         resources = Resources(out=new_folder(), scheduler=cluster.scheduler_address)
         cpu_at_start = time.process_time()
-        on_workers = time_in_new_process(method, folds, search, resources)
-        scheduler_seconds = time.process_time() - cpu_at_start
-    assert_same_fits(on_threads.fits, on_workers.fits)
-    return {
-        "engine": search.engine,
-        "on": "Dask",
-        **times(on_workers),
-        "of the scheduler": scheduler_seconds,
-        "over threads": on_workers.seconds / on_threads.seconds,
-    }
+        timed = time_in_new_process(method, folds, search, resources)
+        return timed, time.process_time() - cpu_at_start
 
 
 def simulations(out: Path, method: Method, folds: Sequence[Fold], search: SearchOptions) -> Iterator[Figures]:
     for workers in SIMULATED_WORKERS:
         seconds, task_seconds = simulate(out, method, folds, search, workers)
         share_busy = sum(task_seconds) / (seconds * workers)
-        yield {"engine": search.engine, "simulated workers": workers, "seconds": seconds, "share busy": share_busy}
-    # Every simulation has the same tasks.
-    yield {
-        "engine": search.engine,
-        "tasks": len(task_seconds),
-        "their CPU seconds": sum(task_seconds),
-        "the longest": max(task_seconds),
-    }
+        yield {"simulated workers": workers, "tasks": len(task_seconds), "seconds": seconds, "share busy": share_busy}
 
 
 def run(only: Sequence[str] = ()) -> Iterator[Figures]:
     compile_kernel()
     l5 = load_method("l5")
     folds = list(load_suite(EVALUATION, only).values())
-    for search in (SearchOptions(engine="compiled"), SearchOptions(engine="staged")):
+    search = SearchOptions(engine="compiled")
+    seconds_on_threads = seconds_on_workers = 0.0
+    for _ in range(TURNS):
         out = new_folder()
         on_threads = time_in_new_process(l5, folds, search, Resources(out=out))
-        yield {"engine": search.engine, "on": "threads", **times(on_threads)}
-        yield on_dask(l5, folds, search, on_threads)
-        yield from simulations(out, l5, folds, search)
+        yield {"on": "threads", **times(on_threads)}
+        on_workers, scheduler_seconds = on_dask(l5, folds, search)
+        assert_same_fits(on_threads.fits, on_workers.fits)
+        yield {"on": "Dask", **times(on_workers), "of the scheduler": scheduler_seconds}
+        seconds_on_threads += on_threads.seconds
+        seconds_on_workers += on_workers.seconds
+    yield {"Dask over threads": seconds_on_workers / seconds_on_threads}
+    yield from simulations(out, l5, folds, search)

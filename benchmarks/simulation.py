@@ -76,13 +76,16 @@ class _ReplayingExecutor:
         return outcomes
 
     def _stored_outcomes(self, job: Job) -> list[Outcome]:
-        """Return the outcomes of the first back end that performed the task in the real run."""
+        """Return the outcomes of the first back end that performed the task. One that none did is performed now."""
         for backend in job.backends:
             keys = backend.keys(job.task)
             stored = self._store.get_many(keys)
             if all(key in stored for key in keys):
                 return [replace(stored[key], backend=backend.name) for key in keys]
-        raise LookupError(f"{self._store.path} lacks a task of {job.task.learner.short}. Do the real run first.")
+        outcomes = job.perform()  # with cores to spare, a final fit is split into tasks that the real run did not have
+        performer = next(backend for backend in job.backends if backend.name == outcomes[0].backend)
+        self._store.put(dict(zip(performer.keys(job.task), outcomes, strict=True)))
+        return outcomes
 
     def close(self) -> None:
         self._store.close()
