@@ -1,3 +1,4 @@
+import functools
 import logging
 import os
 import subprocess
@@ -5,12 +6,13 @@ import sys
 from dataclasses import dataclass
 
 import pytest
+import typer
 from hypothesis import HealthCheck, settings
 
 from tests.cluster import RealCluster
 from tests.support import ROOT
 from wekatune.backends.compiled import cache
-from wekatune.cli import main
+from wekatune.cli import main, process
 from wekatune.execution.job import Job
 from wekatune.report.render import drawing
 
@@ -25,6 +27,9 @@ settings.register_profile(
 settings.load_profile("quick")
 # Many images set this. Each of the programs that the tests start would then compile every module that it imports.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Most tests run commands in this process, so it is set up as the program's own is. The flags need declaring only once.
+process.tune_interpreter()
+typer.main.get_command = functools.cache(typer.main.get_command)
 
 
 def pytest_configure(config):

@@ -125,7 +125,7 @@ def program(*arguments, code=0, **environment):
 
 def copy_of_package(folder):
     """A copy that a test may edit. A process imports it if `folder` is on its PYTHONPATH and it runs elsewhere."""
-    return shutil.copytree(ROOT / "wekatune", folder / "wekatune", ignore=shutil.ignore_patterns("__pycache__"))
+    return shutil.copytree(ROOT / "wekatune", folder / "wekatune")
 
 
 def replace_in(path, old, new):

@@ -5,8 +5,22 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
+from tests.report.viewers import compiled, opened
 from tests.support import ROOT, STUDY
 from wekatune.core.folder import LEDGER, OutputFolder
+from wekatune.papers.page import write_report
+
+
+@pytest.fixture(scope="module")
+def remade_study(tmp_path_factory):
+    """The committed study's records, with everything that `report` makes of them."""
+    out = tmp_path_factory.mktemp("study")
+    for folder in ("runs", "profiles"):
+        shutil.copytree(STUDY / folder, out / folder)
+    write_report(out, every_form=True)
+    return out
 
 
 def file_names(folder):
@@ -54,6 +68,28 @@ def test_the_checksums_are_those_of_the_kept_files(tmp_path):
 def test_a_users_folder_gets_every_form(remade_study):
     assert {path.suffix for path in remade_study.glob("charts/ratios-l5-tune.*")} == {".pdf", ".png", ".svg"}
     assert {path.suffix for path in remade_study.glob("tables/table3.*")} == {".csv", ".md", ".tex"}
+
+
+@pytest.mark.parametrize("width", [400, 1400])
+def test_the_studys_page_opens_offline_and_sorts(remade_study, width):
+    with opened(remade_study / "report.html", width) as page:
+        claims = page.locator("#paper-claims")
+        assert page.locator("details").first.get_attribute("id") == "paper-table3"
+        assert page.locator(".answer").first.inner_text().startswith("L5, the paper's boosted trees, beats")
+        assert width < 1400 or page.locator("#paper-table3 tbody tr").first.bounding_box()["y"] < 900
+        assert not claims.locator(".note").first.is_visible()
+        claims.get_by_text("Notes").click()
+        assert claims.locator(".note").first.is_visible()
+        table = page.locator("#table1-l5-tune")
+        table.locator("summary").click()
+        for expected in ("zoo", "mushroom"):
+            table.get_by_role("button", name="L5").click()
+            assert table.locator("tbody td").first.inner_text() == expected
+
+
+def test_the_studys_tables_compile(remade_study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert r"\label{tab:table3}" in compiled(remade_study / "tables")
 
 
 def test_slimming_a_remade_study_gives_the_committed_files(remade_study, tmp_path):

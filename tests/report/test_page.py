@@ -1,56 +1,18 @@
 import csv
-import os
 import re
 import shlex
-import shutil
-import subprocess
-from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.report.viewers import compiled, opened
 from tests.support import SMALL_GRID, planted, shipped
 from wekatune.report.render.escaping import latex_text
 
 HOSTILE = ["<script>alert(1)", "a_b & 5%|x", "=1+1", "$\\frac{ [日本]"]
-
-
-@contextmanager
-def opened(path, width):
-    """The page in a real browser, offline. Any error, dialog or request fails the test."""
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])))
-    troubles = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
-        page = browser.new_context(offline=True, viewport={"width": width, "height": 900}).new_page()
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda trouble: troubles.append(str(trouble)))
-        page.on("request", lambda request: request.is_navigation_request() or troubles.append(request.url))
-        page.goto(path.resolve().as_uri())
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        yield page
-    assert troubles == []
-
-
-@pytest.mark.parametrize("width", [400, 1400])
-def test_the_studys_page_opens_offline_and_sorts(remade_study, width):
-    with opened(remade_study / "report.html", width) as page:
-        claims = page.locator("#paper-claims")
-        assert page.locator("details").first.get_attribute("id") == "paper-table3"
-        assert page.locator(".answer").first.inner_text().startswith("L5, the paper's boosted trees, beats")
-        assert width < 1400 or page.locator("#paper-table3 tbody tr").first.bounding_box()["y"] < 900
-        assert not claims.locator(".note").first.is_visible()
-        claims.get_by_text("Notes").click()
-        assert claims.locator(".note").first.is_visible()
-        table = page.locator("#table1-l5-tune")
-        table.locator("summary").click()
-        for expected in ("zoo", "mushroom"):
-            table.get_by_role("button", name="L5").click()
-            assert table.locator("tbody td").first.inner_text() == expected
 
 
 def test_the_slider_gives_the_counts_and_the_cost_of_each_threshold(cli):
@@ -152,19 +114,6 @@ def test_hostile_names_stay_text_everywhere(cli):
         assert "'=1+1" in cells
         assert not any(cell.startswith("=") for cell in cells)
         assert latex_text("a_b & 5%|x") in compiled(out / "tables")
-
-
-def compiled(folder):
-    body = "\\clearpage\n".join(file.read_text() for file in folder.glob("*.tex"))
-    Path("all.tex").write_text(f"\\documentclass{{article}}\\begin{{document}}\n{body}\\end{{document}}\n")
-    done = subprocess.run(["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"], capture_output=True)
-    assert done.returncode == 0, done.stdout[-2000:]
-    return body
-
-
-def test_the_studys_tables_compile(remade_study, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    assert r"\label{tab:table3}" in compiled(remade_study / "tables")
 
 
 def test_an_empty_or_damaged_folder(cli):

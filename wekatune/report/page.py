@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 from dataclasses import replace
+from functools import cache
 from importlib.metadata import version
 from itertools import count, groupby
 from pathlib import Path
@@ -122,6 +123,12 @@ def _stamp(chart: Chart) -> bytes:
 
 
 def _html(content: Outline, images: dict[str, bytes], links: dict[str, dict[str, str]]) -> str:
+    sources = {name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" for name, svg in images.items()}
+    return _template().render(content=content, images=sources, links=links)
+
+
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("wekatune.report.render"),
         autoescape=True,
@@ -131,8 +138,7 @@ def _html(content: Outline, images: dict[str, bytes], links: dict[str, dict[str,
     )
     environment.filters["kind"] = lambda thing: type(thing).__name__
     environment.filters["grouped_by_kind"] = lambda blocks: [list(group) for _, group in groupby(blocks, type)]
-    sources = {name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" for name, svg in images.items()}
-    return environment.get_template("page.html").render(content=content, images=sources, links=links)
+    return environment.get_template("page.html")
 
 
 def _markdown(content: Outline, out: OutputFolder) -> str:
