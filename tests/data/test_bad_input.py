@@ -6,7 +6,9 @@ import pytest
 
 from tests.support import customers
 from wekatune.core import text
+from wekatune.core.errors import InputError
 from wekatune.data import table
+from wekatune.data.splits import Source, load
 
 ARFF = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
 
@@ -89,3 +91,19 @@ def test_the_limit_on_columns(cli, tmp_path, monkeypatch):
     message = cli("tune", customers(tmp_path / "wide.csv", 20), code=2).err
     assert "4 columns" in message
     assert "limit is 3" in message
+
+
+ARFF_HEADER = "@relation r\n@attribute x numeric\n@attribute n numeric\n@attribute y {0,1,'a, b'}\n@data\n1,2,0\n"
+
+
+@pytest.mark.parametrize("row", ["1,5,1,0", "1 5 1 0", "1,5,'a, b','a, b'", "1,5,1,0 % a note"])
+def test_an_arff_row_with_one_value_too_many(tmp_path, row):
+    (tmp_path / "a.arff").write_text(f"{ARFF_HEADER}{row}\n")
+    with pytest.raises(InputError, match="line 7: 4 values, and the header declares 3"):
+        load(Source("a", tmp_path / "a.arff"))
+
+
+@pytest.mark.parametrize("row", ["1,5,1,", "1,5,1,{2}", "1,5,'a, b'", "1,5,1 % a, b, c", "{0 1,1 5,2 1},{2}"])
+def test_an_arff_row_that_only_seems_to_have_one(tmp_path, row):
+    (tmp_path / "a.arff").write_text(f"{ARFF_HEADER}% one, two, three, four\n{row}\n")
+    assert load(Source("a", tmp_path / "a.arff")).train.dense[1, :2].tolist() == [1, 5]

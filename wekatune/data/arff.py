@@ -18,8 +18,8 @@ from wekatune.data.table import MAX_COLUMNS, Table, check_names
 from wekatune.options.groups import Dialect
 
 _CHARACTERS_PER_CHUNK = 1_000_000
-# A token is in single quotes, in double quotes, or bare.
-_TOKEN = re.compile(r"""'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^\s,{}]+)""")
+_QUOTED = re.compile(r"""'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)\"""")
+_TOKEN = re.compile(rf"{_QUOTED.pattern}|([^\s,{{}}]+)")
 _WEKA_MESSAGE = re.compile(r"(.*?), read Token\[(.*)\], line (\d+)")
 
 
@@ -46,6 +46,7 @@ def read_chunks(path: Path, lines: Iterator[str], dialect: Dialect) -> Iterator[
             row_number = min(max(fault.line - len(header), 1), len(rows))
             line = len(header) + rows_before + row_number
             raise InputError(f"{path}, line {line}: {_explain(fault, rows[row_number - 1], attributes)}") from error
+        _refuse_a_value_too_many(path, rows, len(declarations), first_line=len(header) + rows_before + 1)
         if not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError(f"{path}: a row's weight is negative or no number. Use weights of 0 or more.")
         rows_before += len(rows)
@@ -121,6 +122,21 @@ def _take_rows(lines: Iterator[str]) -> list[str]:
     return rows
 
 
+def _refuse_a_value_too_many(path: Path, rows: list[str], declared: int, first_line: int) -> None:
+    """Weka looks for a weight after a row's values, and silently drops one that is none. The cells may have slipped."""
+    for line, row in enumerate(rows, start=first_line):
+        if (row.count(",") or len(row.split()) - 1) < declared:
+            continue
+        before_weight_or_comment = re.split(r"[{%]", _QUOTED.sub(" text ", row))[0]
+        values = len(re.findall(r"[^\0- ,]+", before_weight_or_comment))
+        if values > declared:
+            raise InputError(f"{path}, line {line}: {_wrong_count(values, declared)}")
+
+
+def _wrong_count(values: int, declared: int) -> str:
+    return f"{counted(values, 'value')}, and the header declares {declared}. Mend or remove the row."
+
+
 def _make_table(source: str, declarations: list[Declaration], values: Any, weights: Floats, dialect: Dialect) -> Table:
     by_name = {declaration.name: declaration for declaration in declarations}
     texts = {}
@@ -173,8 +189,7 @@ def _explain(fault: _ParseFault, row: str, attributes: list[Declaration]) -> str
         name = _name_attribute_holding(token, "numeric", row, attributes)
         return f"{token} is not a number, and {name} is numeric. Correct it, or write ? for a missing value."
     if "end of" in fault.cause and not _is_sparse(row):
-        cells = list(_tokenise(row))
-        return f"{counted(len(cells), 'value')}, and the header declares {len(attributes)}. Mend or remove the row."
+        return _wrong_count(len(list(_tokenise(row))), len(attributes))
     if token:
         return f"{fault.cause} ({token}). Mend or remove the row."
     return f"{fault.cause}. Mend or remove the row."
