@@ -266,9 +266,9 @@ class Runner:
                 try:
                     return await self._executor.perform(job)
                 except OutOfHeapError:
-                    if width == 1:
+                    fewer = min(width, self._executor.cores) // 2  # the others only waited
+                    if not fewer:
                         raise
-                    fewer = max(min(width, self._executor.cores) // 2, 1)
                     if fewer < self._slots.width:
                         self._slots.ceiling = fewer
                         log.warning("Java's heap ran out; going on with %s.", counted(fewer, "thread"))

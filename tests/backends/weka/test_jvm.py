@@ -127,3 +127,18 @@ with ThreadPoolExecutor(30) as threads:
             print(set(threads.map(lambda turn: time.sleep(turn * 0.004) or fits(name, dataset), range(30))))
 """
     assert python(pausing).stdout.split() == ["{True}"] * 2 + ["{False}"] * 2 + ["{True}"] * 4
+
+
+def test_java_in_the_background_leaves_the_locale_as_imports_found_it():
+    script = """
+import locale, threading
+from wekatune.backends.weka import jvm
+with jvm._starting:
+    jvm.start_in_background()
+    before = locale.setlocale(locale.LC_ALL)
+threading.enumerate()[-1].join()
+print(jvm.jpype.isJVMStarted(), locale.setlocale(locale.LC_ALL) == before)
+"""
+    environment = os.environ | {"LC_ALL": "C.UTF-8"}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, timeout=60)
+    assert done.stdout.split() == ["True", "True"], done.stderr

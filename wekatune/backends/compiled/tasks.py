@@ -31,10 +31,12 @@ def perform(task: Task, conditions: Conditions) -> list[Outcome] | None:
 
 def _perform(task: Task, conditions: Conditions) -> list[Outcome] | None:
     recipe = recipe_of(task.learner)
+    if recipe is None:
+        return None
     fold = _laid_out(task)
     if task.keep == "rounds":
         return _foresee(recipe, fold, conditions)
-    if recipe is None or fold is None:
+    if fold is None:
         return None
     deadline = time.monotonic() + conditions.seconds
 
@@ -48,10 +50,10 @@ def _perform(task: Task, conditions: Conditions) -> list[Outcome] | None:
     return [Outcome(result.probabilities, result.cpu_seconds) for result in results]
 
 
-def _foresee(recipe: Recipe | None, fold: ensemble.LaidOutFold | None, conditions: Conditions) -> list[Outcome]:
+def _foresee(recipe: Recipe, fold: ensemble.LaidOutFold | None, conditions: Conditions) -> list[Outcome]:
     """Its outcome has no rounds where the kernel cannot give them. That is stored too, so it is not tried again."""
     started = time.thread_time()
-    found = ensemble.foresee(recipe, fold, JAVA_ARITHMETIC, conditions.stop.is_set) if recipe and fold else None
+    found = ensemble.foresee(recipe, fold, JAVA_ARITHMETIC, conditions.stop.is_set) if fold else None
     if conditions.stop.is_set():
         return []
     packed = pack([Round(each.rows.astype(np.int64), *each[1:]) for each in found]) if found else None

@@ -1,5 +1,6 @@
 """Finds Java, starts the one JVM of this process, and turns Java's exceptions into ours."""
 
+import locale
 import logging
 import os
 import re
@@ -185,6 +186,8 @@ def start_in_background() -> None:
             start()
             detach_thread()
 
+    with suppress(locale.Error):  # Java does this as it starts, and an import that meets the change midway fails
+        locale.setlocale(locale.LC_ALL, "")
     threading.Thread(target=attempt, daemon=True).start()
 
 
