@@ -67,11 +67,13 @@ class Store:
         with self._explaining_errors():
             return {key for (key,) in self._select("key", keys)}
 
-    def _select(self, columns: str, keys: Sequence[bytes]) -> Iterator[tuple[bytes, ...]]:
+    def _select(self, columns: str, keys: Sequence[bytes]) -> list[tuple[bytes, ...]]:
+        rows: list[tuple[bytes, ...]] = []
         for start in range(0, len(keys), _KEYS_A_QUERY):
             some = keys[start : start + _KEYS_A_QUERY]
             placeholders = ", ".join("?" * len(some))
-            yield from self._db.execute(f"SELECT {columns} FROM outcomes WHERE key IN ({placeholders})", some)
+            rows += self._db.execute(f"SELECT {columns} FROM outcomes WHERE key IN ({placeholders})", some)
+        return rows
 
     def put(self, outcomes: Mapping[bytes, Outcome]) -> None:
         """An outcome too large for SQLite is left out, and so is computed again when it is next wanted."""
