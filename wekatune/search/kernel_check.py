@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from wekatune.backends.registry import KERNEL
-from wekatune.core.dataset import Dataset, Fold, Rows
+from wekatune.core.dataset import Dataset, Floats, Fold, Rows
 from wekatune.core.learner import Learner
 from wekatune.core.notices import log
-from wekatune.core.task import Keep, Task
+from wekatune.core.task import Keep, Outcome, Task
 from wekatune.execution.runner import Runner
 from wekatune.search.choice import Choice
 from wekatune.search.context import SearchContext
@@ -53,7 +53,7 @@ async def with_checked_kernel(runner: Runner, learner: Learner, fold: Fold) -> R
     if not KERNEL.takes(check) or not _is_trusted(runner, train.dataset):
         return runner
     by_weka, [by_kernel] = await asyncio.gather(runner.outcome(check), runner.using(KERNEL).outcomes(check))
-    if by_kernel and not np.array_equal(by_weka.probabilities, by_kernel.probabilities, equal_nan=True):
+    if _differs(by_kernel, by_weka.probabilities):
         _distrust(runner, learner, train.dataset)
         return runner
     return runner.using(KERNEL, *runner.backends)
@@ -67,9 +67,14 @@ async def _fit_and_check(runner: Runner, learner: Learner, train: Rows, test: Ro
     by_weka, [by_kernel] = await asyncio.gather(
         fit_side_by_side(runner, learner, train, rows_to_check, keep), runner.using(KERNEL).outcomes(check)
     )
-    if by_kernel and not np.array_equal(by_weka.probabilities, by_kernel.probabilities, equal_nan=True):
+    if _differs(by_kernel, by_weka.probabilities):
         _distrust(runner, learner, train.dataset)
     return replace(by_weka, probabilities=by_weka.probabilities[: len(test)])
+
+
+def _differs(by_kernel: Outcome | None, wekas: Floats) -> bool:
+    """A kernel that declined the task has not differed."""
+    return by_kernel is not None and not np.array_equal(by_kernel.probabilities, wekas, equal_nan=True)
 
 
 def _is_trusted(runner: Runner, dataset: Dataset) -> bool:
