@@ -125,6 +125,10 @@ ACTS = [
         "profile a.csv --learner 'MultilayerPerceptron -N 999999999' --task-cap 3 --folds 2 EXITS 1",
         "more than 3 s",
     ),
+    (
+        "compare a.csv --learner ZeroR --learner 'MultilayerPerceptron -N 999999999' --task-cap 3 --repeats 1",
+        "more than 3 s",
+    ),
     *(
         (f"{name} visits.csv --learner J48 {rest} --group guest --folds 13", "only 12 folds")
         for name, rest in [("sweep", "--grid M=2,5"), ("profile", "--corruption size")]

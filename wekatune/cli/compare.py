@@ -8,7 +8,7 @@ from wekatune.cli.command import typed_order
 from wekatune.cli.printing import Format, exit_on_failures, output_folder, show, write_page
 from wekatune.core.errors import listed
 from wekatune.core.notices import log
-from wekatune.options.commands import CompareOptions
+from wekatune.options.commands import CappedCompareOptions
 from wekatune.options.declaring import Options
 
 
@@ -17,7 +17,7 @@ def compare(
         list[Path],
         typer.Argument(metavar="PATH", help="Tables, folders of them, or an experiment: our .toml, or Weka's .xml."),
     ],
-    options: Annotated[Options, CompareOptions],
+    options: Annotated[Options, CappedCompareOptions],
     output: flags.Output,
     learner: Annotated[
         list[str] | None, typer.Option(metavar="[NAME=]TEXT", help='A Weka learner, as in "knn=IBk -K 3". Repeatable.')

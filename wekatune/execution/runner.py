@@ -92,11 +92,11 @@ class Runner:
         self.progress = Progress()
         self.usage = Usage()
         self.marks = Marks(store)
+        self.task_cap = task_cap
         self._executor = executor
         self._store = store
         self._fresh = fresh
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
-        self._task_cap = task_cap
         self._listener = listener
         self._series = ""
         self._seconds_a_task = math.inf
@@ -215,13 +215,13 @@ class Runner:
     def _places(self, request: _Request) -> list[tuple[str, list[bytes]]]:
         """Where to look in the store. The authority's outcomes are preferred to those of a stand-in."""
         places = list(reversed(request.keys.items()))
-        if self._task_cap:
+        if self.task_cap:
             places.append((request.authority, self._keys_under_cap(request)))
         return places
 
     def _keys_under_cap(self, request: _Request) -> list[bytes]:
         """That a task outlasted a cap is remembered for that cap only."""
-        return [key + f"cap {self._task_cap:g}".encode() for key in request.identity]
+        return [key + f"cap {self.task_cap:g}".encode() for key in request.identity]
 
     def _join_or_start(self, request: _Request, turn: int, must_finish: bool) -> asyncio.Future[list[Outcome]]:
         """Searches that want the same task at the same time wait for one performance of it."""
@@ -245,7 +245,7 @@ class Runner:
         except TimeoutError:
             if time_limit.expired():
                 return []
-            over_cap = Outcome(refusal=f"a task took more than {self._task_cap:g} s", backend=request.authority)
+            over_cap = Outcome(refusal=f"a task took more than {self.task_cap:g} s", backend=request.authority)
             keys = self._keys_under_cap(request)
             outcomes = [over_cap] * len(keys)
         finally:

@@ -90,6 +90,11 @@ class CompareOptions(Workplace, ExperimentOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CappedCompareOptions(TaskCap, CompareOptions):
+    """For the command line alone: a cap starts worker processes, each of which would run a caller's script again."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class SweepOptions(Workplace, Structure, ReadOptions, Folds, MethodName, Selection):
     pass
 
