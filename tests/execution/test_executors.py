@@ -21,6 +21,7 @@ from wekatune.core.task import Outcome, Task
 from wekatune.execution.event_loop import complete
 from wekatune.execution.executors import Threads
 from wekatune.execution.runner import Runner
+from wekatune.execution.store import Store
 
 TRAIN, TEST = Rows.of(invented()), Rows.of(invented(seed=1))
 
@@ -69,6 +70,29 @@ def test_a_capped_task_is_ended_remembered_and_followed_by_others(tmp_path):
         refusals, progress = run(endless_then_quick, out=tmp_path, jobs=1, task_cap=4)
         assert refusals == ("a task took more than 4 s", None)
         assert progress.done == expected_runs
+
+
+def test_after_one_fold_outlasts_the_cap_the_others_are_not_started(tmp_path):
+    class Slow(Threads):
+        started = 0
+
+        async def perform(self, job):
+            Slow.started += 1
+            await asyncio.sleep(0)
+            raise TimeoutError
+
+    def cross_validate(row_counts):
+        async def work(runner):
+            return await asyncio.gather(*(runner.outcome(Task(parse("J48"), TRAIN.first(n), TEST)) for n in row_counts))
+
+        with closing(Store(tmp_path / "store")) as store:
+            outcomes = complete(work(Runner(Slow(1), [WEKA], store, task_cap=5)))
+        assert {outcome.refusal for outcome in outcomes} == {"a task took more than 5 s"}
+        return Slow.started
+
+    assert cross_validate([50, 49, 50]) == 1
+    assert cross_validate([50, 51]) == 1  # also when it is resumed
+    assert cross_validate([50, 30]) == 2  # fewer rows may be quick enough
 
 
 def test_workers_may_die_and_join(cluster):

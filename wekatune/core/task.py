@@ -80,6 +80,11 @@ class Task:
         """A rough measure of the work, for ordering tasks and estimating the time left."""
         return self.train.cells
 
+    def is_as_much_work_as(self, other: "Task") -> bool:
+        """The same learner, on at least as many rows of the same dataset. Folds may differ by a row."""
+        is_alike = self.learners == other.learners and self.train.dataset is other.train.dataset
+        return is_alike and len(self.train) >= len(other.train) - 1
+
     def only(self, positions: list[int]) -> "Task":
         """The task that gives just these of its outcomes."""
         if not self.stages:

@@ -69,6 +69,8 @@ class _Work:
     performed: set[bytes] = field(default_factory=set)
     """The keys of the outcomes that this command computed, and which so do not count as reused."""
     planning_searches: int = 0
+    over_cap: list[Task] = field(default_factory=list)
+    """The tasks that outlast the cap."""
 
 
 class Runner:
@@ -92,11 +94,11 @@ class Runner:
         self.progress = Progress()
         self.usage = Usage()
         self.marks = Marks(store)
-        self.task_cap = task_cap
         self._executor = executor
         self._store = store
         self._fresh = fresh
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
+        self._task_cap = task_cap
         self._listener = listener
         self._series = ""
         self._seconds_a_task = math.inf
@@ -178,6 +180,8 @@ class Runner:
         """
         request = self._request(task)
         outcomes = self._recall(request)
+        if self._task_cap and any(outcome and outcome.refusal == self._over_cap for outcome in outcomes):
+            self._work.over_cap.append(task)
         missing = [position for position, outcome in enumerate(outcomes) if outcome is None]
         if missing:
             must_finish = turn == 0 and outcomes[0] is None
@@ -215,13 +219,17 @@ class Runner:
     def _places(self, request: _Request) -> list[tuple[str, list[bytes]]]:
         """Where to look in the store. The authority's outcomes are preferred to those of a stand-in."""
         places = list(reversed(request.keys.items()))
-        if self.task_cap:
+        if self._task_cap:
             places.append((request.authority, self._keys_under_cap(request)))
         return places
 
+    @property
+    def _over_cap(self) -> str:
+        return f"a task took more than {self._task_cap:g} s"
+
     def _keys_under_cap(self, request: _Request) -> list[bytes]:
         """That a task outlasted a cap is remembered for that cap only."""
-        return [key + f"cap {self.task_cap:g}".encode() for key in request.identity]
+        return [key + f"cap {self._task_cap:g}".encode() for key in request.identity]
 
     def _join_or_start(self, request: _Request, turn: int, must_finish: bool) -> asyncio.Future[list[Outcome]]:
         """Searches that want the same task at the same time wait for one performance of it."""
@@ -245,7 +253,8 @@ class Runner:
         except TimeoutError:
             if time_limit.expired():
                 return []
-            over_cap = Outcome(refusal=f"a task took more than {self.task_cap:g} s", backend=request.authority)
+            self._work.over_cap.append(task)
+            over_cap = Outcome(refusal=self._over_cap, backend=request.authority)
             keys = self._keys_under_cap(request)
             outcomes = [over_cap] * len(keys)
         finally:
@@ -261,6 +270,8 @@ class Runner:
             async with self._slots.hold(self._priority(request.task, turn)) as width:
                 if is_limited and self.seconds_left <= 0:
                     return []
+                if any(request.task.is_as_much_work_as(ended) for ended in self._work.over_cap):
+                    raise TimeoutError  # or each further fold would waste a whole cap
                 seconds = min(self.seconds_left, self._seconds_a_task)
                 job = Job(request.task, request.backends, seconds, self._work.backlog[request.backends])
                 try:

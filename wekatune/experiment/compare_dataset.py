@@ -51,22 +51,16 @@ async def compare_on_dataset(fitter: ContenderFitter, split: Split, plan: Plan, 
 
 
 async def _fit(fitter: ContenderFitter, method: AnyMethod, folds: ScoringFolds) -> list[Trained] | str:
-    """The fit in each fold, or else the first refusal.
-
-    Under a cap the first fold goes alone, so that a contender that is too slow wastes one cap, not one for each fold.
-    """
-    numbered = list(folds.numbered.items())
-    batches = [numbered[:1], numbered[1:]] if fitter.context.runner.task_cap else [numbered]
+    """The fit in each fold, or else the first refusal."""
+    fits = (fitter.fit(method, fold, number) for number, fold in folds.numbered.items())
     by_fold = []
-    for batch in batches:
-        fits = (fitter.fit(method, fold, number) for number, fold in batch)
-        for result in await asyncio.gather(*fits, return_exceptions=True):
-            if not isinstance(result, BaseException):
-                by_fold.append(result)
-            elif _is_refusal(result, method):
-                return str(result)
-            else:
-                raise result
+    for result in await asyncio.gather(*fits, return_exceptions=True):
+        if not isinstance(result, BaseException):
+            by_fold.append(result)
+        elif _is_refusal(result, method):
+            return str(result)
+        else:
+            raise result
     return by_fold
 
 
