@@ -26,7 +26,7 @@ LIMIT_MINUTES = {
     "auto": 120,
     "large": 40,
     "limits": 20,
-    "advice": 30,
+    "advice": 60,
 }
 """Every benchmark, with its time limit."""
 

@@ -155,7 +155,7 @@ ACTS = [
     ("packages list --format json", r"\[\]"),
     ("packages install absent.zip --quiet --debug EXITS 2", "--quiet has no effect"),
     ("recommend a.csv --readable", r"\A(?!(.|\n)*RandomForest)"),
-    (f"profile a.csv {TREE} --out o\nrecommend b.csv --profiles o", "top three on 1 of 1"),
+    ("profile a.csv --learner OneR --folds 2 --out o\nrecommend b.csv --profiles o", "OneR.*wrong on the sample"),
     (f"tune a.csv {TREE} --out o\nreport --out o", "o/report.html"),
     ("data fetch --out here --from . --only labor", "1 of 1 splits are in here"),
     ("data fetch empty --from . --only labor EXITS 1", "labor.*No such file"),

@@ -109,6 +109,15 @@ class Options:
         """Whether the user set this option, or turned this switch on."""
         return keyword in self._given
 
+    def as_flags(self, group: type) -> list[str]:
+        """Words that give the group's options again on a command line. Its values must be texts or whole numbers."""
+        words = []
+        for keyword in filter(self.gives, declarations(group)):
+            flag, value = flag_of(keyword), self._given[keyword]
+            values = (value or [""]) if isinstance(value, tuple) else [value]
+            words += [flag] if value is True else [f"{flag}={each}" for each in values]
+        return words
+
     def with_values(self, **keywords: Any) -> "Options":
         return Options(self._accepted, self._given | keywords)
 

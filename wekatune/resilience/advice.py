@@ -1,83 +1,95 @@
-"""Ranks learners for a new dataset from their track records, without fitting anything."""
+"""Ranks the shipped learners, and any that the user has profiled, for one dataset."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from wekatune.core.dataset import Dataset
-from wekatune.resilience.track_record import TrackRecord
-from wekatune.resilience.traits import Traits
+from wekatune.core.errors import counted
+from wekatune.resilience.rank_model import Prediction, RankModel, shares_ahead
+from wekatune.resilience.reasons import reasons
+from wekatune.resilience.sample import first_cells
+from wekatune.resilience.survey import Survey, known_datasets, survey
+from wekatune.resilience.track_record import TrackRecord, shipped_track_records
 
-_ROWS_TO_CHECK = 5000
-"""Weka judges from this many rows whether a learner can take the data."""
-_MANY_IRRELEVANT = 0.2
-_MANY_MISSING = 0.05
+_SECONDS_FOR_FITS = 4.0
 
 
 @dataclass(frozen=True)
-class Advice:
+class Candidate:
     record: TrackRecord
-    mean_rank: float
+    expected_rank: float
     fit_seconds: float
     reason: str
 
 
-def clean_errors(records: Sequence[TrackRecord]) -> pd.DataFrame:
-    """Error by dataset (rows) and learner (columns), with gaps where a learner missed a dataset."""
-    return pd.DataFrame({record.name: record.errors for record in records})
+@dataclass(frozen=True)
+class Advice:
+    survey: Survey
+    candidates: list[Candidate]
+    """The most promising first."""
+    refusals: dict[str, str]
+    """The learners that cannot take the data, with Weka's reason."""
 
 
-def mean_ranks(errors: pd.DataFrame) -> pd.Series:
-    """Each learner's mean rank. Where a dataset lacks some learners, its ranks are stretched to the full range."""
-    ranks = errors.rank(axis=1)
-    steps_to_last = (ranks.count(axis=1) - 1).clip(lower=1)
-    from_0_to_1 = (ranks - 1).div(steps_to_last, axis=0)
-    stretched = 1 + from_0_to_1 * (len(errors.columns) - 1)
-    return stretched.mean()
+def advise(dataset: Dataset, profiled: Sequence[TrackRecord] = (), *, readable: bool = False) -> Advice:
+    """`profiled` are the user's own records. Those of a shipped learner serve only as rivals of the others."""
+    shipped = shipped_track_records()
+    own = _others(profiled, shipped)
+    wanted = [record for record in [*shipped, *own] if record.readable or not readable]
+    part = first_cells(dataset)
+    refusals = {record.name: cause for record in wanted if (cause := record.method.refusal(part))}
+    able = [record for record in wanted if record.name not in refusals]
+
+    found = survey(dataset, [record for record in able if record in own], _SECONDS_FOR_FITS)
+    model = RankModel(known_datasets(), shipped, found.as_row())
+    candidates = []
+    for record in able:
+        if record in own:
+            prediction, basis = _place_own(record, profiled, found, model)
+        else:
+            prediction = model.by_features(record)
+            basis = f"usually {prediction.start:.1f}"
+        reason = "; ".join([basis, *reasons(prediction, model.features)])
+        candidates.append((prediction.rank, record, reason))
+
+    in_order = [
+        Candidate(record, float(np.clip(rank, 1, len(shipped))), record.expected_seconds(found.traits), reason)
+        for rank, record, reason in sorted(candidates, key=lambda candidate: candidate[0])
+    ]
+    return Advice(found, in_order, refusals)
 
 
-def advise(
-    dataset: Dataset, traits: Traits, records: Sequence[TrackRecord], *, readable: bool
-) -> tuple[list[Advice], dict[str, str]]:
-    """The learners in order of mean rank, and those that cannot take the data, with Weka's reason.
-
-    Weighting the profiled datasets by their likeness to this one gave no better first pick: see benchmarks/advice.py.
-    """
-    errors = clean_errors(records)
-    ranks = mean_ranks(errors)
-    places = errors.rank(axis=1, method="min")
-    sample = dataset.take(np.arange(min(len(dataset), _ROWS_TO_CHECK)))
-
-    advice = []
-    refusals = {}
-    for record in records:
-        if readable and not record.readable:
-            continue
-        if refusal := record.method.refusal(sample):
-            refusals[record.name] = refusal
-            continue
-        own_places = places[record.name].dropna()
-        reasons = [f"in the top three on {(own_places <= 3).sum()} of {len(own_places)} datasets"]
-        reasons += _tolerances(record, records, traits)
-        advice.append(Advice(record, ranks[record.name], record.expected_seconds(traits), "; ".join(reasons)))
-    return sorted(advice, key=lambda each: each.mean_rank), refusals
+def _others(profiled: Sequence[TrackRecord], shipped: Sequence[TrackRecord]) -> list[TrackRecord]:
+    """One record for each method that is not shipped, whatever it is called."""
+    seen = [replace(record.method, name="", title="") for record in shipped]
+    others = []
+    for record in profiled:
+        method = replace(record.method, name="", title="")
+        if method not in seen:
+            seen.append(method)
+            others.append(record)
+    return others
 
 
-def _tolerances(record: TrackRecord, records: Sequence[TrackRecord], traits: Traits) -> list[str]:
-    """How the learner copes with this dataset's flaws, where its slope is not within a factor of 2 of the median."""
-    flaws = {}
-    if traits.irrelevant_share >= _MANY_IRRELEVANT:
-        flaws["irrelevant"] = "irrelevant attributes"
-    if traits.missing_share >= _MANY_MISSING:
-        flaws["missing"] = "missing values"
+def _place_own(
+    record: TrackRecord, profiled: Sequence[TrackRecord], found: Survey, model: RankModel
+) -> tuple[Prediction, str]:
+    """By its trial on the sample, or else by how it did beside the learners that were profiled with it."""
+    error = found.trials[record.name]
+    landmarks = pd.Series(found.landmarks).dropna()
+    if not math.isnan(error) and len(landmarks) > 1:
+        basis = f"{error:.1f}% wrong on the sample, where the best quick learner has {landmarks.min():.1f}%"
+        return model.by_trial(record), basis
 
-    remarks = []
-    for corruption, flaw in flaws.items():
-        own = record.error_slopes.get(corruption)
-        usual = pd.Series([each.error_slopes.get(corruption) for each in records], dtype=float).median()
-        if own is None or usual / 2 <= own <= usual * 2:
-            continue
-        remarks.append(f"tolerates {flaw}" if own < usual else f"suffers from {flaw}")
-    return remarks
+    errors = pd.DataFrame({each.name: each.errors for each in profiled}).dropna(subset=record.name)
+    prediction = model.by_standing(record, shares_ahead(errors)[record.name].mean())
+    rivals = errors.drop(columns=record.name).dropna(how="all")
+    if rivals.empty:
+        return prediction, "not tried in time, and profiled without rivals, so it is put in the middle"
+    wins = (errors[record.name][rivals.index] <= rivals.min(axis="columns")).sum()
+    return prediction, f"not tried in time; when profiled, the best on {wins} of {counted(len(rivals), 'dataset')}"

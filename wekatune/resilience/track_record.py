@@ -26,7 +26,7 @@ class TrackRecord(msgspec.Struct, frozen=True):
     error_slopes: dict[str, float]
     """By corruption."""
     errors: dict[str, float]
-    """On each clean dataset, in percent."""
+    """On each clean dataset, in percent. A shipped record has none, since the known datasets tell more."""
 
     @classmethod
     def of(cls, profile: Profile) -> Self:

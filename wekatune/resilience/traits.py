@@ -3,6 +3,8 @@
 SciPy's `stats` is slow to import, so each function imports it when it is called.
 """
 
+from typing import Any
+
 import msgspec
 import numpy as np
 
@@ -29,19 +31,26 @@ class Traits(msgspec.Struct, frozen=True):
 def measure_traits(dataset: Dataset) -> Traits:
     dataset = Rows.of(dataset).labelled().copy_out()
     tables = _contingency_tables(dataset)
-    nominal = sum(dataset.attributes[column].labels is not None for column in dataset.features)
-    _, class_sizes = np.unique(dataset.classes, return_counts=True)
     return Traits(
-        rows=len(dataset),
-        numeric=len(dataset.features) - nominal,
-        nominal=nominal,
-        inputs=dataset.inputs,
-        classes=len(class_sizes),
-        missing_share=dataset.missing_cells / len(dataset) / len(dataset.features),
-        majority_share=float(class_sizes.max() / len(dataset)),
+        **count_traits(dataset),
         mutual_information=float(np.mean([_bits(table) for table in tables])),
         irrelevant_share=float(np.mean([_seems_independent(table) for table in tables])),
     )
+
+
+def count_traits(dataset: Dataset) -> dict[str, Any]:
+    """Those traits that are quick to find at any size."""
+    _, class_sizes = np.unique(Rows.of(dataset).labelled().classes, return_counts=True)
+    nominal = sum(dataset.attributes[column].labels is not None for column in dataset.features)
+    return {
+        "rows": int(class_sizes.sum()),
+        "numeric": len(dataset.features) - nominal,
+        "nominal": nominal,
+        "inputs": dataset.inputs,
+        "classes": len(class_sizes),
+        "missing_share": dataset.missing_cells / len(dataset) / len(dataset.features),
+        "majority_share": float(class_sizes.max() / class_sizes.sum()),
+    }
 
 
 def mutual_information(dataset: Dataset) -> float:

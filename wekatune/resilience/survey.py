@@ -1,0 +1,53 @@
+"""What `recommend` finds out about a dataset, and the table of the datasets that it learns from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import pandas as pd
+from msgspec.structs import replace
+
+from wekatune.core.dataset import Dataset
+from wekatune.resilience.landmarks import LANDMARKS, sample_errors
+from wekatune.resilience.sample import small_sample
+from wekatune.resilience.track_record import TrackRecord
+from wekatune.resilience.traits import Traits, count_traits, measure_traits
+from wekatune.search.compose import method_for
+
+KNOWN_DATASETS = Path(__file__).with_name("known-datasets.csv")
+
+
+@dataclass(frozen=True)
+class Survey:
+    traits: Traits
+    sample_rows: int
+    landmarks: dict[str, float]
+    """Errors on the sample, in percent. NaN stands for one that could not be measured."""
+    trials: dict[str, float]
+    """The same for further learners."""
+
+    def as_row(self) -> pd.Series:
+        """In the layout of `known_datasets`."""
+        parts = {"trait": msgspec.to_builtins(self.traits), "landmark": self.landmarks, "trial": self.trials}
+        return pd.Series({(part, name): value for part, values in parts.items() for name, value in values.items()})
+
+
+def survey(dataset: Dataset, to_try: Sequence[TrackRecord] = (), seconds: float | None = None) -> Survey:
+    """Whatever takes more than counting is measured on a sample. The fits end after `seconds`."""
+    sample = small_sample(dataset)
+    of_sample = measure_traits(sample)
+    quickest_first = sorted(to_try, key=lambda record: record.expected_seconds(of_sample))
+    methods = [*map(method_for, LANDMARKS.values()), *(record.method for record in quickest_first)]
+    errors = iter(sample_errors(sample, methods, seconds))
+    return Survey(
+        traits=replace(of_sample, **count_traits(dataset)),
+        sample_rows=len(sample),
+        landmarks={name: next(errors) for name in LANDMARKS},
+        trials={record.name: next(errors) for record in quickest_first},
+    )
+
+
+def known_datasets() -> pd.DataFrame:
+    """A row for each: its survey, and under `error` each shipped learner's error in a full cross-validation."""
+    return pd.read_csv(KNOWN_DATASETS, header=[0, 1], index_col=0)
