@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -22,9 +23,18 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+def lay_out(folder):
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    (folder / "arff").symlink_to(ROOT / "arff")
+
+
+def gives_a_result(printed, arguments, folder):
+    return bool(printed) or (folder / arguments[arguments.index("--out") + 1]).is_file()
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_examples_run(cli, capsys, page):
-    shutil.copytree(ROOT / "examples", "examples")
+    lay_out(Path())
     for language, code in blocks(page):
         if language == "python":
             exec(code, {})
@@ -32,17 +42,18 @@ def test_examples_run(cli, capsys, page):
         else:
             for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines()):
                 assert program == "wekatune"
-                assert cli(*arguments).out
+                assert gives_a_result(cli(*arguments).out, arguments, Path())
 
 
 def test_the_readmes_examples_run_at_the_lowest_declared_versions(tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    lay_out(tmp_path)
     programs = ROOT / ".venv-lowest/bin"
     for language, code in blocks(ROOT / "README.md"):
         commands = [["python", "-c", code]] if language == "python" else map(shlex.split, code.splitlines())
         for program, *arguments in commands:
             done = subprocess.run([programs / program, *arguments], cwd=tmp_path, capture_output=True, text=True)
-            assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
+            assert done.returncode == 0, done.stderr
+            assert gives_a_result(done.stdout, arguments, tmp_path)
 
 
 @pytest.mark.parametrize("page", [*PAGES, STUDY / "report.md"], ids=lambda page: page.name)
