@@ -1,3 +1,4 @@
+import re
 import shlex
 from dataclasses import replace as changed
 from pathlib import Path
@@ -53,8 +54,8 @@ def test_the_order_and_its_reasons_follow_the_shape_of_the_boundary():
     linear = "ClassificationViaRegression -W LinearRegression"
     assert straight[linear].expected_rank < straight["IBk"].expected_rank
     assert checkered[linear].expected_rank > checkered["IBk"].expected_rank
-    assert "up, as a straight boundary already does well here" in straight[linear].reason
-    assert "up, as the nearest row is a good guide here" in checkered["IBk"].reason
+    assert "better, as a straight boundary already does well here" in straight[linear].reason
+    assert "better, as the nearest row is a good guide here" in checkered["IBk"].reason
 
 
 def test_on_datasets_that_it_has_not_seen_it_beats_one_order_for_all():
@@ -104,12 +105,44 @@ def test_own_learners_join_the_ranking_unless_they_cannot_take_the_data():
     assert "multi-valued" in found.refusals["SGD"]
 
 
+def test_an_own_learner_that_fails_on_the_sample_is_left_out():
+    found = advise(table(np.arange(-20, 20)[:, None], np.arange(40) % 2), [own("NaiveBayesMultinomial")])
+    assert "NaiveBayesMultinomial" not in by_name(found)
+    assert "greater or equal to zero" in found.refusals["NaiveBayesMultinomial"]
+
+
+def test_a_column_of_very_many_labels_does_not_hide_the_others():
+    random = np.random.default_rng(0)
+    values = np.c_[random.integers(4000, size=8000), random.normal(size=(8000, 2))]
+    dataset = table(values, values[:, 1] + values[:, 2] > 0)
+    codes = Attribute("code", tuple(map(str, range(4000))))
+    found = advise(changed(dataset, attributes=(codes, *dataset.attributes[1:])), readable=True)
+    assert found.survey.landmarks["linear"] < 5
+
+
+def test_where_nothing_can_be_learnt_no_learner_is_said_to_do_well(cli):
+    Path("-a.csv").write_text("x,y\n" + "1,a\n1,b\n1,a\n" * 3)
+    printed = " ".join(cli("recommend", "--", "-a.csv").out.split())
+    assert "the order below says little" in printed
+    assert not re.search("does well|good guide|long way|easy", printed)
+    assert re.search(r"compare \./-a\.csv .* --folds 9$", printed)
+
+
+def test_one_small_dataset_gives_a_time_law_of_usual_powers():
+    [profile, *_] = load_profiles(STUDY)
+    response = profile.resilience["irrelevant"]
+    [record] = track_records(
+        [replace(profile, resilience={"irrelevant": replace(response, curves=response.curves[:1])})]
+    )
+    assert record.time_law[1:] == pytest.approx([1.1, 0.7, 0.5], abs=0.01)
+
+
 def test_an_own_learner_that_is_not_done_in_time_goes_by_its_profile(monkeypatch):
     monkeypatch.setattr(advice, "_SECONDS_FOR_FITS", 0)
     found = by_name(advise(invented(), [own("SMO", a=1, b=2), own("OneR", a=5, b=6), own("KStar", c=1)]))
     assert found["SMO"].expected_rank < found["KStar"].expected_rank < found["OneR"].expected_rank
-    assert "the best on 2 of 2 datasets" in found["SMO"].reason
-    assert "without rivals" in found["KStar"].reason
+    assert "won 2 of 2 comparisons" in found["SMO"].reason
+    assert "profiled alone" in found["KStar"].reason
 
 
 def test_a_large_table_is_sampled_from_all_its_rows_and_counted_whole():

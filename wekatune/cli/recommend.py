@@ -33,5 +33,6 @@ def recommend(
     advice = advise(split.train, profiled, readable=readable)
     if not advice.candidates:
         raise InputError(f"{file}: no profiled learner suits it. Profile more learners, or drop --readable.")
-    data_words = [str(file), *options.as_flags(ReadOptions)]
+    as_argument = f"./{file}" if str(file).startswith("-") else str(file)  # or it would be taken for a flag
+    data_words = [as_argument, *options.as_flags(ReadOptions)]
     show(output.format, advice_rows(advice), lambda: advice_blocks(split.name, advice, data_words))

@@ -147,7 +147,7 @@ class ColumnInference:
         if len(self.table) < _ENOUGH_ROWS:
             return None
         # The first rows rule out most columns, which saves factorising them whole.
-        if len(set(self._first_texts()) - {""}) > 1:
+        if len(set(self._first_texts) - {""}) > 1:
             return None
 
         codes, texts = self.column.distinct
@@ -318,6 +318,7 @@ class ColumnInference:
             return mark
         return None
 
+    @cached_property
     def _first_texts(self) -> list[str]:
         return self.column.head(_SAMPLE_SIZE).distinct.texts
 
@@ -385,7 +386,7 @@ class ColumnInference:
         )
 
     def _note_leading_zeros(self) -> None:
-        code = next(filter(_ZERO_PADDED_CODE.fullmatch, self._first_texts()), None)
+        code = next(filter(_ZERO_PADDED_CODE.fullmatch, self._first_texts), None)
         if code is not None:
             log.info(
                 "%s: %s is read as numbers, though %s looks like a code. --nominal makes labels of codes.",

@@ -49,19 +49,21 @@ def advise(dataset: Dataset, profiled: Sequence[TrackRecord] = (), *, readable: 
     model = RankModel(known_datasets(), shipped, found.as_row())
     candidates = []
     for record in able:
+        if record.name in found.refusals:
+            continue
         if record in own:
             prediction, basis = _place_own(record, profiled, found, model)
         else:
             prediction = model.by_features(record)
-            basis = f"usually {prediction.start:.1f}"
-        reason = "; ".join([basis, *reasons(prediction, model.features)])
+            basis = f"usual rank {prediction.start:.1f}"
+        reason = "; ".join([basis, *reasons(prediction, model.features, found)])
         candidates.append((prediction.rank, record, reason))
 
     in_order = [
         Candidate(record, float(np.clip(rank, 1, len(shipped))), record.expected_seconds(found.traits), reason)
         for rank, record, reason in sorted(candidates, key=lambda candidate: candidate[0])
     ]
-    return Advice(found, in_order, refusals)
+    return Advice(found, in_order, refusals | found.refusals)
 
 
 def _others(profiled: Sequence[TrackRecord], shipped: Sequence[TrackRecord]) -> list[TrackRecord]:
@@ -81,15 +83,15 @@ def _place_own(
 ) -> tuple[Prediction, str]:
     """By its trial on the sample, or else by how it did beside the learners that were profiled with it."""
     error = found.trials[record.name]
-    landmarks = pd.Series(found.landmarks).dropna()
-    if not math.isnan(error) and len(landmarks) > 1:
-        basis = f"{error:.1f}% wrong on the sample, where the best quick learner has {landmarks.min():.1f}%"
+    if not math.isnan(error) and pd.Series(found.landmarks).count() > 1:
+        basis = f"{error:.1f}% wrong on the sample, where the best quick learner has {found.lowest_error:.1f}%"
         return model.by_trial(record), basis
 
     errors = pd.DataFrame({each.name: each.errors for each in profiled}).dropna(subset=record.name)
     prediction = model.by_standing(record, shares_ahead(errors)[record.name].mean())
     rivals = errors.drop(columns=record.name).dropna(how="all")
     if rivals.empty:
-        return prediction, "not tried in time, and profiled without rivals, so it is put in the middle"
-    wins = (errors[record.name][rivals.index] <= rivals.min(axis="columns")).sum()
-    return prediction, f"not tried in time; when profiled, the best on {wins} of {counted(len(rivals), 'dataset')}"
+        return prediction, "too slow to try here, and profiled alone, so it is put in the middle"
+    wins = rivals.gt(errors[record.name][rivals.index], axis="index").to_numpy().sum()
+    meetings = counted(rivals.count().sum(), "comparison")
+    return prediction, f"too slow to try here; when profiled beside others, it won {wins} of {meetings}"

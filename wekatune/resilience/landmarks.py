@@ -27,20 +27,22 @@ LANDMARKS = {
 }
 
 
-def sample_errors(sample: Dataset, methods: Sequence[Method], seconds: float | None) -> list[float]:
-    """Each method's cross-validated error in percent, or NaN if Weka refuses it or time runs out. They go in turn."""
+def sample_errors(sample: Dataset, methods: Sequence[Method], seconds: float | None) -> list[float | str]:
+    """Each method's cross-validated error in percent, or why Weka refuses it, or NaN if time runs out first."""
     if len(sample) < FOLDS:
         return [math.nan] * len(methods)
     folds = CrossValidation(FOLDS).cut(Rows.of(sample))
 
-    async def measure(context: SearchContext, method: Method) -> float:
+    async def measure(context: SearchContext, method: Method) -> float | str:
         try:
             async with asyncio.timeout(seconds):
                 return await _percent_wrong(context, method, folds)
-        except (RefusedError, InputError, TimeoutError):
+        except RefusedError as refusal:
+            return str(refusal)
+        except (InputError, TimeoutError):  # the former where the sample is too small for a method's own folds
             return math.nan
 
-    async def measure_all(context: SearchContext) -> list[float]:
+    async def measure_all(context: SearchContext) -> list[float | str]:
         return await asyncio.gather(*(measure(context, method) for method in methods))
 
     with open_runner(Resources()) as runner:

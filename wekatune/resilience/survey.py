@@ -1,5 +1,6 @@
 """What `recommend` finds out about a dataset, and the table of the datasets that it learns from."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,11 +22,29 @@ KNOWN_DATASETS = Path(__file__).with_name("known-datasets.csv")
 @dataclass(frozen=True)
 class Survey:
     traits: Traits
-    sample_rows: int
+    text_columns: int
+    sample: Dataset
     landmarks: dict[str, float]
     """Errors on the sample, in percent. NaN stands for one that could not be measured."""
     trials: dict[str, float]
     """The same for further learners."""
+    refusals: dict[str, str]
+    """Why Weka could not fit some of those."""
+
+    @property
+    def guessing_error(self) -> float:
+        """On the sample, of always answering its largest class."""
+        weights = self.sample.class_weights
+        return float(100 * (1 - weights.max() / weights.sum()))
+
+    @property
+    def lowest_error(self) -> float:
+        return float(pd.Series(self.landmarks).min())
+
+    def clearly_beats_guessing(self, error: float) -> bool:
+        """By over two standard errors."""
+        guessing = self.guessing_error
+        return error < guessing - 2 * math.sqrt(guessing * (100 - guessing) / len(self.sample))
 
     def as_row(self) -> pd.Series:
         """In the layout of `known_datasets`."""
@@ -39,12 +58,16 @@ def survey(dataset: Dataset, to_try: Sequence[TrackRecord] = (), seconds: float 
     of_sample = measure_traits(sample)
     quickest_first = sorted(to_try, key=lambda record: record.expected_seconds(of_sample))
     methods = [*map(method_for, LANDMARKS.values()), *(record.method for record in quickest_first)]
-    errors = iter(sample_errors(sample, methods, seconds))
+    results = sample_errors(sample, methods, seconds)
+    errors = iter(math.nan if isinstance(result, str) else result for result in results)
+    tried = zip(quickest_first, results[len(LANDMARKS) :], strict=True)
     return Survey(
         traits=replace(of_sample, **count_traits(dataset)),
-        sample_rows=len(sample),
+        text_columns=len(dataset.text_columns),
+        sample=sample,
         landmarks={name: next(errors) for name in LANDMARKS},
         trials={record.name: next(errors) for record in quickest_first},
+        refusals={record.name: result for record, result in tried if isinstance(result, str)},
     )
 
 

@@ -16,6 +16,7 @@ _DECIMALS = 4
 # The bounds on a time law's terms. No learner is faster than linear in the rows, whatever small datasets suggest.
 _LOWEST_TERMS = [-np.inf, 1, 0.5, 0]
 _HIGHEST_TERMS = [np.inf, 2.5, 2.5, 2]
+_USUAL_POWERS = [1.1, 0.7, 0.5]
 
 
 class TrackRecord(msgspec.Struct, frozen=True):
@@ -64,7 +65,10 @@ def _time_law(profile: Profile) -> list[float]:
     folds = profile.search.folds
     seconds = {curve.dataset: max(curve.fit_seconds[0] / folds, 1e-6) for curve in profile.curves}
     sizes = [_log_sizes(profile.datasets[name], share_of_rows=1 - 1 / folds) for name in seconds]
-    solution = lsq_linear(sizes, np.log(list(seconds.values())), bounds=(_LOWEST_TERMS, _HIGHEST_TERMS))
+    # A few datasets cannot settle three powers, so one more equation for each draws it towards a usual value.
+    equations = [*sizes, *np.eye(4)[1:]]
+    targets = [*np.log(list(seconds.values())), *_USUAL_POWERS]
+    solution = lsq_linear(equations, targets, bounds=(_LOWEST_TERMS, _HIGHEST_TERMS))
     return [float(term) for term in solution.x]
 
 

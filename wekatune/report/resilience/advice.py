@@ -16,15 +16,17 @@ from wekatune.search.method_file import built_in_names
 _SECONDS_IN = {"h": 3600, "min": 60, "s": 1, "ms": 0.001}
 _LANDMARK_NAMES = {
     "bayes": "Naive Bayes",
-    "stump": "one question",
-    "tree": "a single tree",
-    "neighbour": "the nearest row",
+    "stump": "one question (DecisionStump)",
+    "tree": "a single tree (J48)",
+    "neighbour": "the nearest row (IBk)",
     "forest": "a small forest",
-    "linear": "a straight boundary",
+    "linear": "a straight boundary (Logistic)",
 }
+_MEANINGS = {"lb": "AdaBoostM1 over trees of one question", "rbf-network": "a radial basis function network"}
 _TO_COMPARE = 3
-_SECONDS_FOR_TEN_REPEATS = 3
-"""Where one fit of each takes longer than this, `compare`'s usual hundred would take over five minutes."""
+_USUAL_FOLDS = _USUAL_REPEATS = 10
+_PATIENCE_SECONDS = 300
+_RARE_PERCENT = 10
 
 
 def advice_rows(advice: Advice) -> list[Row]:
@@ -53,44 +55,69 @@ def advice_blocks(name: str, advice: Advice, data_words: Sequence[str]) -> list[
         ]
         for rank, each in enumerate(advice.candidates, start=1)
     ]
-    notes = [
-        "The expected rank is by error, and is predicted from other datasets. The last column gives a learner's usual "
-        "rank on those, and what moves it up or down here. The times are rough."
-    ]
-    notes += [f"{learner} cannot take this data: {cause}" for learner, cause in advice.refusals.items()]
-    table = ReportTable(
-        "advice", "Learners to try", ["", "learner", "expected rank", "one fit", "why"], rows, notes=notes
-    )
+    columns = ["", "learner", "expected rank", "one fit", "why"]
     return [
         _description(name, advice.survey),
-        table,
-        "To settle it, measure the most promising ones on your data:",
-        Code(_comparison(advice.candidates[:_TO_COMPARE], data_words)),
+        _landmarks(advice.survey),
+        ReportTable("advice", "Learners to try", columns, rows, notes=_notes(advice)),
+        *_comparison(advice.candidates[:_TO_COMPARE], advice.survey, data_words),
     ]
 
 
 def _description(name: str, survey: Survey) -> str:
     traits = survey.traits
-    sentences = [
-        f"{name} has {counted(traits.rows, 'labelled row')}, {traits.numeric} numeric and {traits.nominal} nominal "
-        f"attributes, and {traits.classes} classes, the largest with {traits.majority_share:.0%} of the rows.",
-        f"{traits.missing_share:.1%} of its cells are missing, and {traits.irrelevant_share:.0%} of its attributes "
-        "look irrelevant on their own.",
-    ]
+    texts = f" {counted(survey.text_columns, 'text column')}," if survey.text_columns else ""
+    return (
+        f"{name} has {counted(traits.rows, 'labelled row')}, {traits.numeric - survey.text_columns} numeric and "
+        f"{traits.nominal} nominal attributes,{texts} and {traits.classes} classes, the largest with "
+        f"{traits.majority_share:.1%} of the rows. {traits.missing_share:.1%} of its cells are missing."
+    )
+
+
+def _landmarks(survey: Survey) -> str:
     measured = sorted((error, landmark) for landmark, error in survey.landmarks.items() if not math.isnan(error))
-    if measured:
-        errors = ", ".join(f"{_LANDMARK_NAMES[landmark]} {error:.1f}%" for error, landmark in measured)
-        sentences.append(f"Quick learners' errors on {counted(survey.sample_rows, 'row')}: {errors}.")
-    return " ".join(sentences)
+    if not measured:
+        return "No quick learner could be scored on it, so the order below says little."
+    sample = survey.sample
+    errors = ", ".join(f"{_LANDMARK_NAMES[landmark]} {error:.1f}%" for error, landmark in measured)
+    text = (
+        f"On a sample of {counted(len(sample), 'row')} and {counted(len(sample.features), 'attribute')}, quick "
+        f"learners have these errors: {errors}. Always answering the largest class has {survey.guessing_error:.1f}%."
+    )
+    if survey.clearly_beats_guessing(survey.lowest_error):
+        return text
+    text += " None clearly beats that, so the order below says little."
+    if survey.guessing_error < _RARE_PERCENT:
+        text += " With so rare a class, add --metric auc to the command at the end."
+    return text
 
 
-def _comparison(candidates: Sequence[Candidate], data_words: Sequence[str]) -> str:
+def _notes(advice: Advice) -> list[str]:
+    notes = [
+        "The expected rank is by error, and 1 is the best. A learner's usual rank is its mean on other datasets; "
+        "`why` says what makes it better or worse here. The times are rough."
+    ]
+    for method in (candidate.record.method for candidate in advice.candidates):
+        if _as_typed(method) != _learner_or_name(method):
+            notes.append(f"{_as_typed(method)} is {_MEANINGS.get(method.name, method.description)}.")
+    return notes + [f"{learner} cannot take this data: {cause}" for learner, cause in advice.refusals.items()]
+
+
+def _comparison(candidates: Sequence[Candidate], survey: Survey, data_words: Sequence[str]) -> list[Block]:
     words = ["wekatune", "compare", *data_words]
     for candidate in candidates:
         words += ["--learner", _as_typed(candidate.record.method)]
-    if sum(candidate.fit_seconds for candidate in candidates) > _SECONDS_FOR_TEN_REPEATS:
+    folds = min(survey.traits.rows, _USUAL_FOLDS)
+    if folds < _USUAL_FOLDS:
+        words += ["--folds", str(folds)]
+
+    invitation = "To settle it, measure the first ones on your data"
+    seconds_a_repeat = folds * sum(candidate.fit_seconds for candidate in candidates)
+    if seconds_a_repeat * _USUAL_REPEATS > _PATIENCE_SECONDS:
         words += ["--repeats", "1"]
-    return command_line(words)
+    if seconds_a_repeat > _PATIENCE_SECONDS:
+        invitation += f". That may take {_duration(seconds_a_repeat)} on one core, unless you drop the slowest"
+    return [f"{invitation}:", Code(command_line(words))]
 
 
 def _as_typed(method: Method) -> str:
@@ -106,6 +133,6 @@ def _learner_or_name(method: Method) -> str:
 
 def _duration(seconds: float) -> Number:
     """To one significant digit, in the largest unit that fits, and at least 1 ms."""
-    unit = next((unit for unit, size in _SECONDS_IN.items() if seconds >= size), "ms")
+    unit = next((unit for unit, size in _SECONDS_IN.items() if seconds >= 0.95 * size), "ms")
     rounded = float(f"{seconds / _SECONDS_IN[unit]:.1g}")
     return Number(seconds, f"{max(rounded, 1):,.0f} {unit}")
