@@ -31,6 +31,7 @@ _ALWAYS_ALLOWED_CLASSES = 3
 _ENOUGH_ROWS = 10
 """With fewer rows, all-different values are no sign of an identifier, and blanks are no sign of a tick box."""
 _SAMPLE_SIZE = 1000
+_FIRST_ROWS = 50
 
 # A column with words in it is still meant as numbers if it has this many numbers for each word, and over this many
 # different ones.
@@ -41,7 +42,6 @@ _TINY_SPREAD = 1e-3
 """J48 never cuts between values that are under 1e-5 apart, so this leaves it a hundred places to cut."""
 _LEAST_SPREAD = 1e-300
 
-_ZERO_PADDED_CODE = re.compile(r"0\d{3,}")
 _NUMBER_LIKE = re.compile(r"\W{0,2}\d[\d\W]*[a-zA-Z]{0,3}")  # such as $1.5K, 12 kg or 31/12/24
 
 
@@ -147,7 +147,7 @@ class ColumnInference:
         if len(self.table) < _ENOUGH_ROWS:
             return None
         # The first rows rule out most columns, which saves factorising them whole.
-        if len(set(self._first_texts) - {""}) > 1:
+        if len(set(self.column.head(_FIRST_ROWS).distinct.texts) - {""}) > 1:
             return None
 
         codes, texts = self.column.distinct
@@ -318,10 +318,6 @@ class ColumnInference:
             return mark
         return None
 
-    @cached_property
-    def _first_texts(self) -> list[str]:
-        return self.column.head(_SAMPLE_SIZE).distinct.texts
-
     def _read_numbers(self) -> Floats:
         return numbers.read(self.column, self._evident_mark or ".", self._unit)
 
@@ -386,7 +382,7 @@ class ColumnInference:
         )
 
     def _note_leading_zeros(self) -> None:
-        code = next(filter(_ZERO_PADDED_CODE.fullmatch, self._first_texts), None)
+        code = numbers.find_zero_padded_code(self.column)
         if code is not None:
             log.info(
                 "%s: %s is read as numbers, though %s looks like a code. --nominal makes labels of codes.",

@@ -26,6 +26,7 @@ ABBREVIATED = "K"
 _EXPONENTS = {"[kK]": 3, "M|m|mn": 6, "B|bn": 9}
 _TEXT_KINDS = ("untyped", "string")
 _SAMPLE_CELLS = 2000
+_FIRST_CELLS = 10
 _SEARCH_BLOCK_ROWS = 10_000
 
 
@@ -77,6 +78,14 @@ def read(column: Column, decimal: str, unit: str = "") -> Floats:
 
 def has_leading_zeros(column: Column) -> bool:
     return bool(pc.any(pc.match_substring_regex(column.texts, r"^0\d")).as_py())
+
+
+def find_zero_padded_code(column: Column) -> str | None:
+    """Return one of the first cells that is like 00501, if any is."""
+    if column.kind not in _TEXT_KINDS:
+        return None
+    codes = _filter_matching(column.texts[:_SAMPLE_CELLS], r"^0\d{3,}$")
+    return codes[0].as_py() if len(codes) else None
 
 
 def _rewrite_plainly(texts: Any, decimal: str, unit: str) -> Any:
@@ -137,6 +146,8 @@ def marks_that_fit(column: Column, unit: str) -> set[str]:
     """
     if column.kind not in _TEXT_KINDS:
         return set()
+    if column.plain_numbers is not None and any(map(_needs_a_decimal_point, column.texts[:_FIRST_CELLS].to_pylist())):
+        return {"."}  # Most columns end here, which counts where there are thousands.
     sample = _sample_containing(".", column.texts)
     if column.plain_numbers is None:  # Plain numbers have no commas, which saves a search.
         sample += _sample_containing(",", column.texts)
@@ -148,6 +159,10 @@ def marks_that_fit(column: Column, unit: str) -> set[str]:
     if highest <= len(candidates) / 2:
         return set()
     return {mark for mark, count in counts.items() if count == highest}
+
+
+def _needs_a_decimal_point(plain_number: str) -> bool:
+    return "." in plain_number and math.isnan(to_number(plain_number, ","))
 
 
 def mark_shown_by(table: Table) -> str | None:
