@@ -148,4 +148,5 @@ def test_a_compared_auto_is_calibrated_too(cli):
 
 
 def test_the_readme_begins_with_no_flag():
-    assert "```sh\nwekatune tune examples/churn.csv\n" in (ROOT / "README.md").read_text().partition("\n```\n")[0]
+    _, _, first_example = (ROOT / "README.md").read_text().partition("```sh\n")
+    assert first_example.startswith("wekatune tune examples/churn.csv\n")
