@@ -22,7 +22,6 @@ KNOWN_DATASETS = Path(__file__).with_name("known-datasets.csv")
 @dataclass(frozen=True)
 class Survey:
     traits: Traits
-    text_columns: int
     sample: Dataset
     landmarks: dict[str, float]
     """Errors on the sample, in percent. NaN stands for one that could not be measured."""
@@ -63,7 +62,6 @@ def survey(dataset: Dataset, to_try: Sequence[TrackRecord] = (), seconds: float 
     tried = zip(quickest_first, results[len(LANDMARKS) :], strict=True)
     return Survey(
         traits=replace(of_sample, **count_traits(dataset)),
-        text_columns=len(dataset.text_columns),
         sample=sample,
         landmarks={name: next(errors) for name in LANDMARKS},
         trials={record.name: next(errors) for record in quickest_first},

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from wekatune.core.errors import counted
 from wekatune.core.shell import command_line
+from wekatune.options.groups import ComparisonDesign
 from wekatune.report.render.blocks import Block, Cell, Code, Number, ReportTable, count, number
 from wekatune.report.render.formats import Row
 from wekatune.resilience.advice import Advice, Candidate
@@ -24,7 +25,6 @@ _LANDMARK_NAMES = {
 }
 _MEANINGS = {"lb": "AdaBoostM1 over trees of one question", "rbf-network": "a radial basis function network"}
 _TO_COMPARE = 3
-_USUAL_FOLDS = _USUAL_REPEATS = 10
 _PATIENCE_SECONDS = 300
 _RARE_PERCENT = 10
 
@@ -66,9 +66,10 @@ def advice_blocks(name: str, advice: Advice, data_words: Sequence[str]) -> list[
 
 def _description(name: str, survey: Survey) -> str:
     traits = survey.traits
-    texts = f" {counted(survey.text_columns, 'text column')}," if survey.text_columns else ""
+    text_count = len(survey.sample.text_columns)
+    texts = f" {counted(text_count, 'text column')}," if text_count else ""
     return (
-        f"{name} has {counted(traits.rows, 'labelled row')}, {traits.numeric - survey.text_columns} numeric and "
+        f"{name} has {counted(traits.rows, 'labelled row')}, {traits.numeric - text_count} numeric and "
         f"{traits.nominal} nominal attributes,{texts} and {traits.classes} classes, the largest with "
         f"{traits.majority_share:.1%} of the rows. {traits.missing_share:.1%} of its cells are missing."
     )
@@ -107,13 +108,14 @@ def _comparison(candidates: Sequence[Candidate], survey: Survey, data_words: Seq
     words = ["wekatune", "compare", *data_words]
     for candidate in candidates:
         words += ["--learner", _as_typed(candidate.record.method)]
-    folds = min(survey.traits.rows, _USUAL_FOLDS)
-    if folds < _USUAL_FOLDS:
+    usual = ComparisonDesign()
+    folds = min(survey.traits.rows, usual.folds)
+    if folds < usual.folds:
         words += ["--folds", str(folds)]
 
     invitation = "To settle it, measure the first ones on your data"
     seconds_a_repeat = folds * sum(candidate.fit_seconds for candidate in candidates)
-    if seconds_a_repeat * _USUAL_REPEATS > _PATIENCE_SECONDS:
+    if seconds_a_repeat * usual.repeats > _PATIENCE_SECONDS:
         words += ["--repeats", "1"]
     if seconds_a_repeat > _PATIENCE_SECONDS:
         invitation += f". That may take {_duration(seconds_a_repeat)} on one core, unless you drop the slowest"
