@@ -32,7 +32,7 @@ def search_beside_stock(rows: int) -> Iterator[Figures]:
     yield {
         "run": f"compiled, {rows} rows",
         **ours.times,
-        "of which Weka's refit": ours.refit_seconds,
+        "CPU seconds of the refit": ours.refit_seconds,
         "MB": ours.peak_mb,
     }
 

@@ -59,6 +59,18 @@ def test_real_tables_take_a_task_for_each_tree_and_then_none(tmp_path, name, lea
     assert assert_is_wekas(split(name).train, learner, out=tmp_path) == 0
 
 
+def test_the_fits_time_includes_its_trees():
+    rows = Rows.of(invented(200, noise=1.5))
+
+    async def fit(runner):
+        fitted = await fit_side_by_side(runner, parse("AdaBoostM1 -Q -I 4 -W J48"), rows, rows, "model")
+        return fitted.fit_seconds + fitted.predict_seconds, runner.usage.cpu_seconds
+
+    (counted, spent), progress = run(fit, jobs=2)
+    assert progress.done == 1 + 4 + 1
+    assert counted == pytest.approx(spent)
+
+
 @pytest.mark.parametrize(
     ("jobs", "other_tasks", "is_assembled"), [(2, 3, True), (2, 110, False), (8, 110, True), (1, 0, False)]
 )

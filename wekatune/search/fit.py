@@ -30,7 +30,7 @@ class Fitted:
     predictor: Predictor | None = None
     """None unless the model was to be kept."""
     fit_seconds: float = 0.0
-    """The CPU time that Weka took for this fit alone, without the search."""
+    """The CPU time of this fit alone, without the search."""
 
     def tree(self) -> TreeNode | None:
         """For a kept model that is one tree of Weka's."""

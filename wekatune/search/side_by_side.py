@@ -31,13 +31,15 @@ async def fit_side_by_side(runner: Runner, learner: Learner, train: Rows, test: 
 
     So it does while other work keeps the cores busy, since passing the trees around takes time and memory.
     """
+    runner = runner.metered()
     task = Task(learner, train, test, keep=keep)
     trees: tuple[GrownTree, ...] | None = None
     if runner.has_stored(replace(task, trees=())):
         trees = ()
     elif not runner.has_stored(task) and runner.effort_for_each_other_core < _TASKS_A_FINAL_FIT * task.effort:
         trees = await _grow_trees(runner, learner, train)
-    return await fit_learner(runner, learner, train, test, keep, trees)
+    fitted = await fit_learner(runner, learner, train, test, keep, trees)
+    return replace(fitted, fit_seconds=runner.usage.cpu_seconds - fitted.predict_seconds)
 
 
 async def _grow_trees(runner: Runner, learner: Learner, train: Rows) -> tuple[GrownTree, ...] | None:
