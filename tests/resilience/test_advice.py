@@ -105,6 +105,15 @@ def test_own_learners_join_the_ranking_unless_they_cannot_take_the_data():
     assert "multi-valued" in found.refusals["SGD"]
 
 
+@pytest.mark.parametrize("stored", [np.asarray, as_sparse])
+def test_one_gap_in_the_last_row_leaves_out_a_learner_that_takes_no_gaps(stored):
+    values = np.random.default_rng(0).random((6000, 3))
+    values[-1, 1] = np.nan
+    dataset = table(values, np.arange(6000) % 2)
+    found = advise(changed(dataset, values=stored(dataset.values)), [own("NaiveBayesMultinomial")])
+    assert "missing values" in found.refusals["NaiveBayesMultinomial"]
+
+
 def test_an_own_learner_that_fails_on_the_sample_is_left_out():
     found = advise(table(np.arange(-20, 20)[:, None], np.arange(40) % 2), [own("NaiveBayesMultinomial")])
     assert "NaiveBayesMultinomial" not in by_name(found)

@@ -12,7 +12,7 @@ from wekatune.core.dataset import Dataset
 from wekatune.core.errors import counted
 from wekatune.resilience.rank_model import Prediction, RankModel, shares_ahead
 from wekatune.resilience.reasons import reasons
-from wekatune.resilience.sample import first_cells
+from wekatune.resilience.sample import telling_rows
 from wekatune.resilience.survey import Survey, known_datasets, survey
 from wekatune.resilience.track_record import TrackRecord, shipped_track_records
 
@@ -41,15 +41,16 @@ def advise(dataset: Dataset, profiled: Sequence[TrackRecord] = (), *, readable: 
     shipped = shipped_track_records()
     own = _others(profiled, shipped)
     wanted = [record for record in [*shipped, *own] if record.readable or not readable]
-    part = first_cells(dataset)
+    part = telling_rows(dataset)
     refusals = {record.name: cause for record in wanted if (cause := record.method.refusal(part))}
     able = [record for record in wanted if record.name not in refusals]
 
     found = survey(dataset, [record for record in able if record in own], _SECONDS_FOR_FITS)
+    refusals |= found.refusals
     model = RankModel(known_datasets(), shipped, found.as_row())
     candidates = []
     for record in able:
-        if record.name in found.refusals:
+        if record.name in refusals:
             continue
         if record in own:
             prediction, basis = _place_own(record, profiled, found, model)
@@ -63,7 +64,7 @@ def advise(dataset: Dataset, profiled: Sequence[TrackRecord] = (), *, readable: 
         Candidate(record, float(np.clip(rank, 1, len(shipped))), record.expected_seconds(found.traits), reason)
         for rank, record, reason in sorted(candidates, key=lambda candidate: candidate[0])
     ]
-    return Advice(found, in_order, refusals | found.refusals)
+    return Advice(found, in_order, refusals)
 
 
 def _others(profiled: Sequence[TrackRecord], shipped: Sequence[TrackRecord]) -> list[TrackRecord]:

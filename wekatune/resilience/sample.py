@@ -14,6 +14,7 @@ _MOST_CELLS = 120_000
 _MOST_INPUTS = 600
 _MOST_LABELS = 30
 """For the class, and for any other attribute."""
+_ENOUGH_FOR_ANY_LEARNER = 50
 _SEED = 1
 
 
@@ -29,9 +30,12 @@ def small_sample(dataset: Dataset) -> Dataset:
     return _with_common_labels(sample)
 
 
-def first_cells(dataset: Dataset) -> Dataset:
-    """All attributes and labels, but only as many rows as Weka needs to judge whether a learner can take the data."""
-    return dataset.take(np.arange(min(len(dataset), max(_CELLS // len(dataset.attributes), 50))))
+def telling_rows(dataset: Dataset) -> Dataset:
+    """Enough for Weka to judge whether a learner can take the data: it only counts the rows and looks for gaps."""
+    labelled = Rows.of(dataset).labelled().index
+    has_gap = np.isnan(np.asarray(dataset.values.sum(axis=1)).ravel())
+    with_gap = labelled[has_gap[labelled]]
+    return dataset.take(np.union1d(labelled[:_ENOUGH_FOR_ANY_LEARNER], with_gap[:1]))
 
 
 def _shuffled_rows(dataset: Dataset) -> Ints:

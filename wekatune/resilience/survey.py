@@ -58,15 +58,19 @@ def survey(dataset: Dataset, to_try: Sequence[TrackRecord] = (), seconds: float 
     quickest_first = sorted(to_try, key=lambda record: record.expected_seconds(of_sample))
     methods = [*map(method_for, LANDMARKS.values()), *(record.method for record in quickest_first)]
     results = sample_errors(sample, methods, seconds)
-    errors = iter(math.nan if isinstance(result, str) else result for result in results)
-    tried = zip(quickest_first, results[len(LANDMARKS) :], strict=True)
+    of_landmarks = dict(zip(LANDMARKS, results, strict=False))
+    of_trials = dict(zip((record.name for record in quickest_first), results[len(LANDMARKS) :], strict=True))
     return Survey(
         traits=replace(of_sample, **count_traits(dataset)),
         sample=sample,
-        landmarks={name: next(errors) for name in LANDMARKS},
-        trials={record.name: next(errors) for record in quickest_first},
-        refusals={record.name: result for record, result in tried if isinstance(result, str)},
+        landmarks=_errors(of_landmarks),
+        trials=_errors(of_trials),
+        refusals={name: result for name, result in of_trials.items() if isinstance(result, str)},
     )
+
+
+def _errors(results: dict[str, float | str]) -> dict[str, float]:
+    return {name: math.nan if isinstance(result, str) else result for name, result in results.items()}
 
 
 def known_datasets() -> pd.DataFrame:
