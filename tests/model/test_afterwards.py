@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -149,3 +150,10 @@ def test_no_column_is_named_that_is_slight_or_doubtful(importances, named):
 def test_probabilities_come_with_the_rule_that_labels_them(cli):
     cli("tune", planted("a.csv"), "--learner", "Logistic", "--threshold", "0.2")
     assert "yes where the probability of that is at least 0.2" in cli("predict", MODEL, "a.csv", "--probabilities").err
+
+
+def test_the_pages_command_runs_where_names_start_with_a_dash(cli):
+    cli("tune", "--learner", "Logistic", "--out=-run", "--", planted("-a.csv"))
+    [command] = re.findall(r"wekatune (predict .*--top.*)", Path("-run/report.md").read_text())
+    cli(*shlex.split(command))
+    assert "yes" in pd.read_excel("list.xlsx", engine="openpyxl")["predicted"].tolist()
