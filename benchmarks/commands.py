@@ -36,15 +36,16 @@ def time_command(*command: object, cores: list[int] = CORES) -> TimedCommand:
     words = [str(word) for word in command]
     core_list = ",".join(map(str, cores))
     output = new_folder() / "output"
+    messages = output.with_name("messages")  # Weka warns at every start, which would bury the figures
 
     started = time.perf_counter()
-    with output.open("w") as file:
-        process = subprocess.Popen(["taskset", "-c", core_list, *words], stdout=file)
+    with output.open("w") as stdout, messages.open("w") as stderr:
+        process = subprocess.Popen(["taskset", "-c", core_list, *words], stdout=stdout, stderr=stderr)
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
 
     if status:
-        raise SystemExit(f"failed: {' '.join(words)}")
+        raise SystemExit(f"failed: {' '.join(words)}\n{messages.read_text()}")
     print(f"{seconds:7.1f} s  {core_list} {' '.join(words)}", file=sys.stderr)
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return TimedCommand(seconds, cpu_seconds, peak_mb=usage.ru_maxrss // 1024, output=output)

@@ -47,11 +47,12 @@ def fit_each_on_one_core(name: str, folds: Sequence[Fold], cap_cpu_seconds: int)
         if not (folder / rivals.TIMES_FILE).exists() and not (folder / _OVER_CAP).exists():
             _write_fold(fold, folder)
             command = ["prlimit", f"--cpu={cap_cpu_seconds}", _PYTHON, rivals.__file__, name, folder, "1"]
-            done = subprocess.run(list(map(str, command)), env=os.environ | {"OMP_NUM_THREADS": "1"})
+            environment = os.environ | {"OMP_NUM_THREADS": "1"}
+            done = subprocess.run(list(map(str, command)), env=environment, stderr=subprocess.PIPE, text=True)
             if done.returncode == -9:  # how the system ends a process at its cap
                 (folder / _OVER_CAP).touch()
-            else:
-                done.check_returncode()
+            elif done.returncode:
+                raise SystemExit(f"{name} failed on {folder}:\n{done.stderr}")
         return None if (folder / _OVER_CAP).exists() else _read_fit(fold, folder)
 
     with ThreadPoolExecutor(len(CORES)) as threads:
