@@ -124,7 +124,7 @@ class MethodName:
     method: str | Path | None = _search(
         None,
         "auto (a vote of several learners), l5 (boosted trees), another built-in method, or a TOML file. "
-        "Default: auto for one table, l5 for a suite or a grid search, and in evaluate what tune used.",
+        "Default: auto for one table, l5 for a suite, a grid search or a sweep, and in evaluate what tune used.",
         "NAME|FILE",
         checks.anything,
     )
