@@ -28,8 +28,17 @@ _LAST_ROUND_SECONDS = 1.0
 class Usage:
     """What the tasks that were asked for took, whether they ran now or an earlier run stored them."""
 
-    cpu_seconds: float = 0.0
     backends: set[str] = field(default_factory=set)
+    _seconds: list[float] = field(default_factory=list)
+
+    def add(self, outcomes: list[Outcome]) -> None:
+        self._seconds.append(task_seconds(outcomes))
+        self.backends.update(outcome.backend for outcome in outcomes)
+
+    @property
+    def cpu_seconds(self) -> float:
+        """An exact sum, so that a repeat from the store prints the same digits in whatever order the tasks ended."""
+        return math.fsum(self._seconds)
 
 
 @dataclass(frozen=True)
@@ -201,8 +210,7 @@ class Runner:
 
     def _meter(self, outcomes: list[Outcome]) -> None:
         for meter in self._meters:
-            meter.cpu_seconds += task_seconds(outcomes)
-            meter.backends.update(outcome.backend for outcome in outcomes)
+            meter.add(outcomes)
 
     def _recall(self, request: _Request) -> list[Outcome | None]:
         outcomes: list[Outcome | None] = [None] * len(request.identity)
