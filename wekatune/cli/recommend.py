@@ -6,7 +6,6 @@ import typer
 from wekatune.cli import flags
 from wekatune.cli.printing import show
 from wekatune.core.errors import InputError
-from wekatune.core.shell import file_word
 from wekatune.options.commands import ReadOptions, RecommendOptions
 from wekatune.options.declaring import Options
 
@@ -34,5 +33,5 @@ def recommend(
     advice = advise(split.train, profiled, readable=readable)
     if not advice.candidates:
         raise InputError(f"{file}: no profiled learner suits it. Profile more learners, or drop --readable.")
-    data_words = [file_word(file), *options.as_flags(ReadOptions)]
+    data_words: list[str | Path] = [file, *options.as_flags(ReadOptions)]
     show(output.format, advice_rows(advice), lambda: advice_blocks(split.name, advice, data_words))

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 
-def command_line(words: Sequence[str]) -> str:
+def command_line(words: Sequence[str | Path]) -> str:
     """Windows' `cmd` knows no single quotes."""
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    texts = [_as_argument(word) if isinstance(word, Path) else word for word in words]
+    return subprocess.list2cmdline(texts) if sys.platform == "win32" else shlex.join(texts)
 
 
-def file_word(path: str | Path) -> str:
+def _as_argument(path: Path) -> str:
     """A name that starts with a dash would be taken for a flag."""
     return f"./{path}" if str(path).startswith("-") else str(path)

@@ -13,7 +13,7 @@ from wekatune.core.errors import counted
 from wekatune.core.files import file_stem
 from wekatune.core.folder import OutputFolder
 from wekatune.core.notices import log
-from wekatune.core.shell import command_line, file_word
+from wekatune.core.shell import command_line
 from wekatune.data.arff_output import arff_lines
 from wekatune.data.csv_output import csv_lines, plain_rows
 from wekatune.data.splits import Split
@@ -51,7 +51,7 @@ def _on_new_rows(content: bytes, model: Model, path: Path) -> list[str]:
     arff = Path("new-rows.arff")
     return [
         "To apply it in plain Weka, first convert the new rows, here new-rows.csv, and then predict:",
-        command_line(["wekatune", "data", "convert", "new-rows.csv", "--like", file_word(path), "--out", arff.name]),
+        command_line(["wekatune", "data", "convert", "new-rows.csv", "--like", path, "--out", arff]),
         weka_command(content, model.schema, path, arff),
     ]
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 from wekatune.core.errors import counted
 from wekatune.core.shell import command_line
@@ -43,7 +44,7 @@ def advice_rows(advice: Advice) -> list[Row]:
     ]
 
 
-def advice_blocks(name: str, advice: Advice, data_words: Sequence[str]) -> list[Block]:
+def advice_blocks(name: str, advice: Advice, data_words: Sequence[str | Path]) -> list[Block]:
     """`data_words` name the file on a command line, and say how to read it."""
     rows: list[list[Cell]] = [
         [
@@ -104,7 +105,7 @@ def _notes(advice: Advice) -> list[str]:
     return notes + [f"{learner} cannot take this data: {cause}" for learner, cause in advice.refusals.items()]
 
 
-def _comparison(candidates: Sequence[Candidate], survey: Survey, data_words: Sequence[str]) -> list[Block]:
+def _comparison(candidates: Sequence[Candidate], survey: Survey, data_words: Sequence[str | Path]) -> list[Block]:
     words = ["wekatune", "compare", *data_words]
     for candidate in candidates:
         words += ["--learner", _as_typed(candidate.record.method)]
